@@ -1,0 +1,61 @@
+"""Runs a script that imports TensorFlow in a process of its own, under a time limit."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from sphinxext.tfops.errors import TensorFlowError
+
+JOBS = Path(__file__).parent / "jobs"
+
+
+def tensorflow_folder() -> Path | None:
+    """Where TensorFlow is installed, found without importing it."""
+    try:
+        spec = importlib.util.find_spec("tensorflow")
+    except ValueError:  # A mock, as autodoc_mock_imports leaves, has no spec.
+        return None
+    return Path(spec.origin).parent if spec and spec.origin else None
+
+
+def run_job(
+    job: str, arguments: Sequence[str], *, purpose: str, seconds: float, cwd: Path | None = None
+) -> bytes:
+    """Runs ``jobs/<job>.py RESULT_FILE *arguments`` and returns what it wrote to that file.
+
+    A job that fails ends its standard error with one line that says why.
+    """
+    if tensorflow_folder() is None:
+        raise TensorFlowError(
+            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
+        )
+    environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONIOENCODING": "utf-8"}
+    with tempfile.TemporaryDirectory() as scratch:
+        result, log = Path(scratch, "result"), Path(scratch, "log")
+        # -P: a module beside the job must not hide one of the user's.
+        command = [sys.executable, "-P", str(JOBS / f"{job}.py"), str(result), *arguments]
+        try:
+            # A file, not a pipe: a grandchild that held a pipe open would outlast the limit.
+            with log.open("wb") as errors:
+                process = subprocess.run(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    timeout=seconds,
+                    cwd=cwd,
+                    env=environment,
+                )
+        except subprocess.TimeoutExpired:
+            raise TensorFlowError(f"{purpose} did not finish in {seconds:g} s") from None
+        if process.returncode < 0:
+            raise TensorFlowError(f"{purpose} crashed TensorFlow (signal {-process.returncode})")
+        if process.returncode or not result.exists():
+            lines = log.read_text("utf-8", errors="replace").strip().splitlines()
+            reason = lines[-1][:500] if process.returncode and lines else "it exited early"
+            raise TensorFlowError(f"{purpose} failed: {reason}")
+        return result.read_bytes()

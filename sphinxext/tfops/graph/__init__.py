@@ -1,0 +1,1 @@
+"""What a graph file holds, and what follows from it."""

@@ -1,0 +1,1 @@
+"""Scripts that import TensorFlow. `child.run_job` runs them; nothing imports them."""

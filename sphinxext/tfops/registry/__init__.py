@@ -1,0 +1,1 @@
+"""What ops are and what they mean."""

@@ -1,0 +1,81 @@
+"""Ops, the prose about them, and what a source contributes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sphinxext.tfops.errors import Diagnostic
+from sphinxext.tfops.values import DType, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Arg:
+    """An input or output. One of `dtype`, `type_attr` and `type_list_attr` gives its type."""
+
+    name: str
+    dtype: DType | None = None
+    type_attr: str = ""
+    number_attr: str = ""
+    type_list_attr: str = ""
+    is_ref: bool = False
+    #: What a variant or resource handle stands for ("dataset"), where the definition says.
+    holds: str = ""
+
+    @property
+    def is_list(self) -> bool:
+        return bool(self.number_attr or self.type_list_attr)
+
+
+@dataclass(frozen=True, slots=True)
+class Attr:
+    name: str
+    #: As the registry spells it: "int", "type", "list(string)".
+    kind: str
+    #: None when the attribute is required.
+    default: Value = None
+    allowed: tuple[DType | bytes, ...] = ()
+    #: The least value of an int, or the least length of a list.
+    minimum: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Deprecation:
+    #: TensorFlow refuses the op in graphs whose producer version is this or later.
+    version: int
+    #: The definition's own words. The bundled registry has only the name of the replacement.
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Op:
+    name: str
+    inputs: tuple[Arg, ...] = ()
+    outputs: tuple[Arg, ...] = ()
+    attrs: Mapping[str, Attr] = field(default_factory=dict)
+    control_outputs: tuple[str, ...] = ()
+    deprecation: Deprecation | None = None
+    #: The OpDef's boolean fields that are set, such as "is_stateful".
+    flags: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """A source's words on one op, in Markdown, keyed by the registry's names."""
+
+    #: Where the words come from, for readers: "TensorFlow 2.21's api_def files (Apache-2.0)".
+    #: Never a path of the build machine.
+    origin: str
+    summary: str = ""
+    description: str = ""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    attrs: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What one file or folder says about ops."""
+
+    ops: Mapping[str, Op] = field(default_factory=dict)
+    prose: Mapping[str, Prose] = field(default_factory=dict)
+    go_functions: Mapping[str, str] = field(default_factory=dict)
+    diagnostics: tuple[Diagnostic, ...] = ()

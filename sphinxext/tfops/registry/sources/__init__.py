@@ -1,0 +1,1 @@
+"""Readers of op definitions and op prose, one per kind of source."""

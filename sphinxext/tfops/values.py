@@ -1,0 +1,86 @@
+"""Attribute values, as op definitions and graphs share them."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+class DType(str):
+    """An element type under its Python name: ``float32``, or ``float32_ref`` for a reference."""
+
+    __slots__ = ()
+
+    @property
+    def is_ref(self) -> bool:
+        return self.endswith("_ref")
+
+    @property
+    def base(self) -> "DType":
+        return DType(self.removesuffix("_ref")) if self.is_ref else self
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    #: None when even the rank is unknown; -1 for an unknown size.
+    dims: tuple[int, ...] | None
+
+    @property
+    def size(self) -> int | None:
+        """The number of elements, if it is known."""
+        if self.dims is None or any(dim < 0 for dim in self.dims):
+            return None
+        return math.prod(self.dims)
+
+    def __str__(self) -> str:
+        if self.dims is None:
+            return "[…]"
+        return "[" + ",".join("?" if dim < 0 else str(dim) for dim in self.dims) + "]"
+
+
+Element: TypeAlias = bool | int | float | complex | bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    dtype: DType
+    shape: Shape
+    #: The first elements, in row-major order; all of them for a small tensor.
+    head: tuple[Element, ...]
+    #: The file gives one value for all elements.
+    uniform: bool = False
+    #: The length of ``tensor_content`` in the file; 0 when typed fields hold the values.
+    content_bytes: int = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.head) == self.shape.size
+
+
+@dataclass(frozen=True, slots=True)
+class Blob:
+    """A string attribute too long to keep, such as a serialized module or engine."""
+
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Func:
+    name: str
+    attrs: tuple[tuple[str, "Value"], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class AttrRef:
+    """In a function's body, stands for the value of one of the function's own attributes."""
+
+    name: str
+
+
+Scalar: TypeAlias = bytes | Blob | bool | int | float | DType | Shape | Tensor | Func | AttrRef
+#: A tuple is a list attribute. None is an AttrValue with no field set.
+Value: TypeAlias = Scalar | tuple[Scalar, ...] | None
+
+
+def text_of(value: Value) -> str:
+    """A string attribute as text, and nothing for any other value."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else ""
