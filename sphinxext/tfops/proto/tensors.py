@@ -123,6 +123,9 @@ def tensor_from_proto(proto: Any) -> Tensor:
             return Tensor(dtype, shape, _strings(content, shape.size or 0)[:wanted], False, stored)
         return Tensor(dtype, shape, _unpack(content, encoding, wanted), False, stored)
 
+    if proto.omitted_bytes == [0]:  # The values are in another file.
+        return Tensor(dtype, shape, ())
+
     given: list[Element]
     if dtype == "string":
         given = list(proto.string_val[:HEAD_ELEMENTS]) or [b""]

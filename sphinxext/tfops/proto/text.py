@@ -16,7 +16,7 @@ def parse_text(text: str, message_name: str) -> Any:
     """`text` as a ``tensorflow.<message_name>``. Raises InputError."""
     message = new_message(message_name)
     try:
-        text_format.Merge(text, message)
+        text_format.Parse(text, message, descriptor_pool=message.DESCRIPTOR.file.pool)
     except text_format.ParseError as error:
         # The library's message starts with the position and may quote a whole, long line.
         reason = re.sub(r"^\d+:\d+ : ('.*': )?", "", str(error), count=1, flags=re.DOTALL)

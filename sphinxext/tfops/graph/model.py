@@ -1,0 +1,93 @@
+"""A graph as its file states it. Nothing here depends on the registry."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sphinxext.tfops.registry.model import Op
+from sphinxext.tfops.values import DType, Func, Shape, Value
+
+
+class Format(StrEnum):
+    GRAPH_DEF = "GraphDef"
+    META_GRAPH = "MetaGraph"
+    SAVED_MODEL = "SavedModel"
+    EVENTS = "TensorBoard event file"
+    TFJS = "TensorFlow.js graph model"
+    PYTHON = "Traced from Python"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    name: str
+    op: str
+    #: As the file spells them: "a", "a:1", "^a", and in functions "a:output:0".
+    inputs: tuple[str, ...] = ()
+    attrs: Mapping[str, Value] = field(default_factory=dict)
+    device: str = ""
+
+    def function_attrs(self) -> Iterator[tuple[str, Func]]:
+        """The functions that attributes name, each with its attribute."""
+        for name, value in self.attrs.items():
+            for item in value if isinstance(value, tuple) else (value,):
+                if isinstance(item, Func) and item.name:
+                    yield name, item
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Function:
+    signature: Op
+    nodes: tuple[Node, ...]
+    #: Output name → the tensor that it returns.
+    returns: Mapping[str, str]
+    #: Control output name → node name.
+    control_returns: Mapping[str, str]
+    attrs: Mapping[str, Value]
+    #: By argument name, where the file has them.
+    arg_shapes: Mapping[str, Shape]
+
+    @property
+    def name(self) -> str:
+        return self.signature.name
+
+
+@dataclass(frozen=True, slots=True)
+class Port:
+    """One input or output of a signature."""
+
+    key: str
+    #: One tensor's name, or several for a sparse or composite value.
+    tensors: tuple[str, ...]
+    dtype: DType | None
+    shape: Shape | None
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    name: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Graph:
+    format: Format
+    nodes: tuple[Node, ...]
+    #: In file order, duplicates included.
+    functions: tuple[Function, ...] = ()
+    producer: int = 0
+    min_consumer: int = 0
+    bad_consumers: tuple[int, ...] = ()
+    #: The release that wrote the file, where it says.
+    tensorflow_version: str = ""
+    tags: tuple[str, ...] = ()
+    #: The tags of every MetaGraph in the file.
+    tag_sets: tuple[tuple[str, ...], ...] = ()
+    signatures: Mapping[str, Signature] = field(default_factory=dict)
+    #: The definitions in the file's ``stripped_op_list``.
+    ops: Mapping[str, Op] = field(default_factory=dict)
+
+    def all_nodes(self) -> Iterator[Node]:
+        yield from self.nodes
+        for function in self.functions:
+            yield from function.nodes

@@ -1,0 +1,259 @@
+"""Joins nodes with their ops' definitions: which tensor feeds which argument, of what type."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from sphinxext.tfops.graph.model import Function, Graph, Node
+from sphinxext.tfops.registry.model import Arg, Op
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.values import DType, Shape, Tensor, Value
+
+PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"})
+VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
+CONSTANTS = frozenset({"Const", "HostConst"})
+#: Up to this GraphDef version, a Placeholder's empty shape means "unknown".
+_LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
+_MAX_LIST_EXPANSION = 100_000
+
+
+class Endpoint(NamedTuple):
+    """An output of a node, or a function's argument. The node may be missing."""
+
+    node: str
+    port: int
+
+
+class Slot(NamedTuple):
+    """The run of ports that one argument takes."""
+
+    arg: Arg
+    start: int
+    #: None when the attribute that would tell is missing or of the wrong kind.
+    length: int | None
+
+
+@dataclass(slots=True, eq=False)
+class Wired:
+    node: Node
+    op: Op | None
+    output_slots: tuple[Slot, ...] = ()
+    inputs: list[Endpoint] = field(default_factory=list)
+    controls: list[str] = field(default_factory=list)
+
+    def attr(self, name: str) -> Value:
+        """The node's value for an attribute, else the op's default."""
+        value = self.node.attrs.get(name)
+        if value is None and self.op and name in self.op.attrs:
+            declared = self.op.attrs[name]
+            if name in self.node.attrs and declared.kind.startswith("list("):
+                return ()
+            return declared.default
+        return value
+
+    def slots(self, args: Iterable[Arg], total: int | None = None) -> tuple[Slot, ...]:
+        """With `total` ports in all, a single list of unknown length takes what is left."""
+        lengths = [(arg, self._length(arg)) for arg in args]
+        if total is not None and [length for _, length in lengths].count(None) == 1:
+            left = max(total - sum(length or 0 for _, length in lengths), 0)
+            lengths = [(arg, left if length is None else length) for arg, length in lengths]
+        slots, start = [], 0
+        for arg, length in lengths:
+            slots.append(Slot(arg, start, length))
+            start += length or 0
+        return tuple(slots)
+
+    def _length(self, arg: Arg) -> int | None:
+        if arg.number_attr:
+            number = self.attr(arg.number_attr)
+            return number if type(number) is int and number >= 0 else None
+        if arg.type_list_attr:
+            types = self.attr(arg.type_list_attr)
+            return len(types) if isinstance(types, tuple) else None
+        return 1
+
+    def dtype_in(self, slot: Slot, port: int) -> DType | None:
+        arg = slot.arg
+        dtype: Value = arg.dtype
+        if arg.type_attr:
+            dtype = self.attr(arg.type_attr)
+        elif arg.type_list_attr:
+            types, index = self.attr(arg.type_list_attr), port - slot.start
+            dtype = types[index] if isinstance(types, tuple) and index < len(types) else None
+        if not isinstance(dtype, DType):
+            return None
+        return DType(f"{dtype.base}_ref") if arg.is_ref else dtype
+
+    def output_slot(self, port: int) -> Slot | None:
+        for slot in self.output_slots:
+            if slot.start <= port and (slot.length is None or port < slot.start + slot.length):
+                return slot
+        return None
+
+    def output_dtype(self, port: int) -> DType | None:
+        slot = self.output_slot(port)
+        return self.dtype_in(slot, port) if slot else None
+
+    @property
+    def constant(self) -> Tensor | None:
+        value = self.node.attrs.get("value") if self.node.op in CONSTANTS else None
+        return value if isinstance(value, Tensor) else None
+
+
+class Body:
+    """The nodes of the top-level graph or of one function, wired."""
+
+    def __init__(self, program: "Program", nodes: Sequence[Node], function: Function | None):
+        self.function = function
+        self.args = {arg.name: arg for arg in function.signature.inputs} if function else {}
+        self.nodes = [Wired(node, program.op(node.op)) for node in nodes]
+        #: Where a name is used twice, the first node has it.
+        self.by_name = {wired.node.name: wired for wired in reversed(self.nodes)}
+        #: For ops with no definition: the outputs that references name, numbered as they appear.
+        self.named_ports: dict[str, dict[str, int]] = {}
+        self._producer = program.graph.producer
+        for wired in self.nodes:
+            if wired.op:
+                wired.output_slots = wired.slots(wired.op.outputs)
+        for wired in self.nodes:
+            for reference in wired.node.inputs:
+                if reference.startswith("^"):
+                    wired.controls.append(reference[1:])
+                else:
+                    wired.inputs += self.endpoints(reference)
+
+    def endpoints(self, reference: str) -> list[Endpoint]:
+        """The tensors that an input string names: in a function, perhaps a whole list."""
+        if ":" not in reference or reference in self.by_name:
+            return [Endpoint(reference, 0)]
+        name, _, last = reference.rpartition(":")
+        index = int(last) if last.isdecimal() and len(last) < 10 else None
+        if self.function is None or (index is not None and ":" not in name):
+            return [Endpoint(reference, 0) if index is None else Endpoint(name, index)]
+        output = last
+        if index is not None:
+            name, _, output = name.rpartition(":")
+        producer = self.by_name.get(name)
+        for slot in producer.output_slots if producer else ():
+            if slot.arg.name == output:
+                if index is not None:
+                    return [Endpoint(name, slot.start + index)]
+                length = 1 if slot.length is None else min(slot.length, _MAX_LIST_EXPANSION)
+                return [Endpoint(name, slot.start + offset) for offset in range(length)]
+        ports = self.named_ports.setdefault(name, {})
+        label = f"{output}[{index}]" if index else output
+        return [Endpoint(name, ports.setdefault(label, len(ports)))]
+
+    @cached_property
+    def returns(self) -> list[tuple[str, Endpoint]]:
+        """A function's results in port order, each with the name of its output."""
+        if self.function is None:
+            return []
+        return [
+            (arg.name, endpoint)
+            for arg in self.function.signature.outputs
+            for endpoint in self.endpoints(self.function.returns.get(arg.name, arg.name))
+        ]
+
+    def shape(self, endpoint: Endpoint) -> Shape | None:
+        """The shape that the file gives a tensor, if it gives at least the rank."""
+        wired = self.by_name.get(endpoint.node)
+        shape: Value = None
+        if wired is None:
+            shape = self.function.arg_shapes.get(endpoint.node) if self.function else None
+        elif constant := wired.constant:
+            shape = constant.shape
+        else:
+            shapes = wired.node.attrs.get("_output_shapes")
+            if isinstance(shapes, tuple) and endpoint.port < len(shapes):
+                shape = shapes[endpoint.port]
+            is_known = isinstance(shape, Shape) and shape.dims is not None
+            if not is_known and wired.node.op != "VarHandleOp":
+                shape = self.declared_shape(wired)
+        return shape if isinstance(shape, Shape) and shape.dims is not None else None
+
+    def declared_shape(self, wired: Wired) -> Shape | None:
+        """The shape of a placeholder, or of a variable's value."""
+        op = wired.node.op
+        shape = wired.attr("shape") if op in PLACEHOLDERS or op in VARIABLES else None
+        is_old = self._producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
+        if shape == Shape(()) and op == "Placeholder" and is_old:
+            return None
+        if shape == Shape(()) and op == "Variable":
+            return None
+        return shape if isinstance(shape, Shape) else None
+
+    def producers(self, wired: Wired) -> Iterator[Wired]:
+        """The nodes that feed or precede one node, repeats included."""
+        for name in (*(endpoint.node for endpoint in wired.inputs), *wired.controls):
+            if producer := self.by_name.get(name):
+                yield producer
+
+    @cached_property
+    def ordered(self) -> list[Wired]:
+        """Each node after its inputs; file order breaks ties, and cycles."""
+        position = {wired: index for index, wired in enumerate(self.nodes)}
+        waiting = [0] * len(self.nodes)
+        followers: list[list[int]] = [[] for _ in self.nodes]
+        for index, wired in enumerate(self.nodes):
+            for producer in self.producers(wired):
+                if not is_back_edge(producer.node, wired.node):
+                    waiting[index] += 1
+                    followers[position[producer]].append(index)
+        ready = [index for index, count in enumerate(waiting) if not count]
+        stuck = (index for index in range(len(waiting)) if waiting[index] > 0)
+        ordered: list[Wired] = []
+        while len(ordered) < len(self.nodes):
+            index = heapq.heappop(ready) if ready else next(stuck)
+            waiting[index] = 0
+            ordered.append(self.nodes[index])
+            for follower in followers[index]:
+                waiting[follower] -= 1
+                if waiting[follower] == 0:
+                    heapq.heappush(ready, follower)
+        return ordered
+
+
+def is_back_edge(producer: Node, consumer: Node) -> bool:
+    """Whether this is the edge that closes a TensorFlow 1 loop."""
+    return producer.op in ("NextIteration", "RefNextIteration") and consumer.op in (
+        "Merge",
+        "RefMerge",
+    )
+
+
+class Program:
+    """A graph together with the definitions of its ops. Bodies are wired on first use."""
+
+    def __init__(self, graph: Graph, registry: Registry) -> None:
+        self.graph = graph
+        self.registry = registry
+        #: Where a name is used twice, the first function has it.
+        self.functions = {function.name: function for function in reversed(graph.functions)}
+        self._ops: dict[str, Op | None] = {}
+        self._bodies: dict[Function, Body] = {}
+
+    def op(self, name: str) -> Op | None:
+        """As in TensorFlow, a library function hides an op of the same name."""
+        if name not in self._ops:
+            function = self.functions.get(name)
+            known = function.signature if function else self.registry.op(name)
+            self._ops[name] = known or self.graph.ops.get(name)
+        return self._ops[name]
+
+    @cached_property
+    def main(self) -> Body:
+        return Body(self, self.graph.nodes, None)
+
+    def body(self, function: Function) -> Body:
+        if function not in self._bodies:
+            self._bodies[function] = Body(self, function.nodes, function)
+        return self._bodies[function]
+
+    def callees(self, node: Node) -> Iterator[Function]:
+        """The library functions that a node names, as its op or in attributes."""
+        for name in (node.op, *(func.name for _, func in node.function_attrs())):
+            if function := self.functions.get(name):
+                yield function
