@@ -1,28 +1,168 @@
-"""Reads any source of ops, telling its kind by its content."""
+"""Reads any source of ops, telling its kind by its content.
 
-from collections.abc import Callable
+Each reader is imported when it is needed: a cached source needs none.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.registry.model import Op, Source
+from sphinxext.tfops.cache import Fingerprint, cached, fingerprint
+from sphinxext.tfops.errors import Diagnostic, InputError
+from sphinxext.tfops.registry.model import Op, Prose, Source
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.registry.sources import files, origin
+from sphinxext.tfops.registry.sources.kinds import EXPECTED, Kind, NotASourceError, kind_of
+from sphinxext.tfops.registry.sources.mending import mend_source
+
+Known = Callable[[str], Op | None]
+
+# In a folder, a later kind wins; and Go's wrappers need the definitions before them.
+_CREDITED_AS = {
+    Kind.BINARY: "op definitions",
+    Kind.META_GRAPH: "op definitions",
+    Kind.SAVED_MODEL: "op definitions",
+    Kind.OP_LIST: "op definitions",
+    Kind.CPP: "op registrations",
+    Kind.GO: "Go wrappers",
+    Kind.API_DEF: "api_def files",
+}
 
 
-def read_source(path: Path, known: Callable[[str], Op | None], cache: Path | None = None) -> Source:
-    """What the file or folder says about ops. `known` gives the definitions of earlier layers."""
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"can't be read: {error.strerror}") from None
-    if "REGISTER_OP" in text:
-        from sphinxext.tfops.registry.sources.cpp import read_cpp
+class _Reading(NamedTuple):
+    source: Source
+    files: Fingerprint
+    #: The names of the arguments of each op that the reader asked earlier layers for.
+    asked: Mapping[str, object]
 
-        return read_cpp(path)
-    from sphinxext.tfops.proto.text import parse_text
-    from sphinxext.tfops.registry.opdef import source_from_protos
 
-    return source_from_protos(parse_text(text, "OpList").op, path.name)
+def read_source(path: Path, known: Known, cache: Path | None = None) -> Source:
+    """What a file or folder says about ops. `known` gives the definitions of earlier layers."""
+    marks = fingerprint(source_files(path))
+
+    def read() -> _Reading:
+        asked = {}
+
+        def ask(name: str) -> Op | None:
+            asked[name] = _member_names(op := known(name))
+            return op
+
+        with _readable():
+            source = _read_folder(path, ask) if path.is_dir() else _read_single(path, ask)
+        return _Reading(source, marks, asked)
+
+    def is_current(reading: _Reading) -> bool:
+        return reading.files == marks and all(
+            _member_names(known(name)) == names for name, names in reading.asked.items()
+        )
+
+    return cached(cache, ("source", str(path.absolute())), read, is_current).source
 
 
 def source_files(path: Path) -> list[Path]:
-    """The files and folders on which the result of `read_source` depends."""
-    return [path, *sorted(path.rglob("*"))] if path.is_dir() else [path]
+    """The files on which the result of `read_source` depends; a folder's are listed afresh."""
+    found = [path]
+    with suppress(InputError, OSError):  # Reading the source reports these.
+        found = (files.members(path) if path.is_dir() else []) or found
+        found += filter(Path.exists, origin.checkout_version_files(path))
+    return found
+
+
+def _member_names(op: Op | None) -> object:
+    return op and ([a.name for a in op.inputs], [a.name for a in op.outputs], list(op.attrs))
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"can't be read ({error.strerror}); check its path and mode") from None
+
+
+def _read_single(path: Path, known: Known) -> Source:
+    if not path.exists():
+        raise InputError("no such file or folder; check the path")
+    kind = kind_of(path)
+    return origin.credit(mend_source(_read_file(path, kind, known, {})), path, _CREDITED_AS[kind])
+
+
+def _read_file(path: Path, kind: Kind, known: Known, earlier: Mapping[str, Prose]) -> Source:
+    if kind is Kind.CPP:
+        from sphinxext.tfops.registry.sources.cpp import read_cpp
+
+        return read_cpp(path)
+    if kind is Kind.GO:
+        from sphinxext.tfops.registry.sources.go import read_go
+
+        return read_go(path, known)
+    if kind is Kind.API_DEF:
+        from sphinxext.tfops.registry.sources.api_def import read_api_def
+
+        return read_api_def(path, earlier)
+    from sphinxext.tfops.registry.sources import op_lists
+
+    if kind is Kind.BINARY:
+        return op_lists.read_binary(path)
+    if kind is Kind.OP_LIST:
+        return op_lists.read_text_op_list(path)
+    return op_lists.read_text_model(
+        path, "MetaGraphDef" if kind is Kind.META_GRAPH else "SavedModel"
+    )
+
+
+def _read_folder(folder: Path, known: Known) -> Source:
+    """A file that can't be read is reported, and the others are still used."""
+    diagnostics: list[Diagnostic] = []
+
+    @contextmanager
+    def reporting(path: Path) -> Iterator[None]:
+        try:
+            with _readable(), suppress(NotASourceError):
+                yield
+        except InputError as error:
+            diagnostics.append(Diagnostic(str(error), str(path), error.line))
+
+    by_kind = defaultdict(list)
+    for path in files.members(folder):
+        with reporting(path):
+            by_kind[kind_of(path)].append(path)
+
+    ops: dict[str, Op] = {}
+    go_functions: dict[str, str] = {}
+    layers: dict[Kind, dict[str, Prose]] = {}
+    for kind in _CREDITED_AS:
+        for path in by_kind[kind]:
+            with reporting(path):
+                part = _read_file(
+                    path, kind, lambda n: ops.get(n) or known(n), layers.get(kind, {})
+                )
+                ops.update(part.ops)
+                layers.setdefault(kind, {}).update(part.prose)
+                go_functions.update(part.go_functions)
+                diagnostics += part.diagnostics
+    if not layers:
+        raise _nothing_read(folder, diagnostics)
+    return Source(ops, _merge_prose(layers, folder), go_functions, tuple(diagnostics))
+
+
+def _merge_prose(layers: dict[Kind, dict[str, Prose]], folder: Path) -> dict[str, Prose]:
+    # Go's prose is a worn copy of api_def's: where both have an op, it has nothing to add.
+    for name in layers.get(Kind.API_DEF, ()):
+        layers.get(Kind.GO, {}).pop(name, None)
+    sources = [
+        origin.credit(mend_source(Source(prose=prose)), folder, _CREDITED_AS[kind])
+        for kind, prose in layers.items()
+    ]
+    registry = Registry(sources)
+    names = dict.fromkeys(name for source in sources for name in source.prose)
+    return {name: prose for name in names if (prose := registry.prose(name))}
+
+
+def _nothing_read(folder: Path, diagnostics: Iterable[Diagnostic]) -> InputError:
+    for first in diagnostics:
+        name = Path(first.path).relative_to(folder).as_posix()
+        return InputError(InputError(first.message, first.line).about(name))
+    return InputError(f"no op is defined or described in this folder; {EXPECTED}")
