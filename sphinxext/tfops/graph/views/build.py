@@ -1,0 +1,168 @@
+"""Assembles a view from a graph and the author's options."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import translate
+
+from sphinxext.tfops.errors import ChoiceError, suggestion
+from sphinxext.tfops.graph.model import Port
+from sphinxext.tfops.graph.views import literal, roles
+from sphinxext.tfops.graph.views.guess import is_source
+from sphinxext.tfops.graph.views.interface import Interface, choose_interface, real_signatures
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View, ViewOptions
+from sphinxext.tfops.graph.views.parameters import count_parameters
+from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
+from sphinxext.tfops.graph.wiring import PLACEHOLDERS, Endpoint, Program, Wired
+
+FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
+_FindEdge = Callable[[Endpoint], Edge | None]
+
+
+def build_view(program: Program, options: ViewOptions) -> View:
+    """Raises InputError when an option names something that the graph lacks."""
+    has_start = options.outputs or options.signature or real_signatures(program.graph)
+    is_model = options.view == "model" or bool(not options.view and has_start)
+    function_roles = roles.function_roles(program)
+    node_roles = roles.own_roles(program, function_roles)
+    interface = choose_interface(program, options, node_roles)
+
+    trace = Trace(program, _fed_nodes(program, interface))
+    try:
+        traced, needed = _follow(trace, interface)
+    except ExpansionError:
+        if is_model:
+            raise
+        traced, needed = None, set(program.main.nodes)
+
+    left_out: Counter[str] = Counter()
+    find_edge: _FindEdge
+    if is_model:
+        main, functions = trace.main, {}
+        find_edge = trace.known_edge
+        shown = {entry.wired for entry in main.walk()}
+        spread = roles.with_suppliers(program, node_roles, trace.visited)
+        left_out[FOLDED] = len(trace.visited - shown)
+        for function in (None, *program.graph.functions):
+            body = program.body(function) if function else program.main
+            default = function_roles.get(function, UNREACHED) if function else UNREACHED
+            unvisited = (wired for wired in body.nodes if wired not in trace.visited)
+            left_out.update(spread.get(wired, default) for wired in unvisited)
+    else:
+        main, functions = literal.main_block(program), literal.function_blocks(program)
+        find_edge = _finder(main)
+
+    everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
+    selected = _select(everything, options)
+    left_out[FILTERED] = len(everything) - len(selected)
+    listed = dict.fromkeys(selected[: options.max_nodes or None])
+    inputs, outputs = _terminals(program, interface, needed, find_edge)
+    return View(
+        program,
+        is_model,
+        main,
+        functions,
+        interface.signature,
+        inputs,
+        outputs,
+        None if traced is None else count_parameters(traced),
+        listed,
+        +left_out,
+        len(selected) - len(listed),
+    )
+
+
+def _endpoints(program: Program, ports: Iterable[Port]) -> list[Endpoint]:
+    return [program.main.endpoints(name)[0] for port in ports for name in port.tensors]
+
+
+def _fed_nodes(program: Program, interface: Interface) -> list[str]:
+    """Where following stops. A node with several outputs may still be needed for the others."""
+    ends = _endpoints(program, interface.inputs or ())
+    found = (program.main.by_name.get(endpoint.node) for endpoint in ends)
+    return [wired.node.name for wired in found if wired and wired.output_slot(1) is None]
+
+
+def _follow(trace: Trace, interface: Interface) -> tuple[list[Entry], set[Wired]]:
+    """All entries of the model, and the nodes that its outputs need."""
+    for endpoint in _endpoints(trace.program, interface.outputs):
+        trace.edge(endpoint).source.folded = False
+    trace.follow()
+    needed = set(trace.visited)
+    for endpoint in _endpoints(trace.program, interface.inputs or ()):
+        trace.edge(endpoint)
+    return trace.finish(), needed
+
+
+def _finder(block: Block) -> _FindEdge:
+    by_name = {entry.name: entry for entry in reversed(block.entries)}
+    return lambda end: Edge(by_name[end.node], end.port) if end.node in by_name else None
+
+
+def _terminals(
+    program: Program, interface: Interface, needed: set[Wired], find_edge: _FindEdge
+) -> tuple[list[Terminal], list[Terminal]]:
+    main = program.main
+
+    def terminal(port: Port, remark: str = "") -> Terminal:
+        dtype, shape, edge = port.dtype, port.shape, None
+        # Of a sparse tensor's three parts, the values are the one to look at.
+        for endpoint in _endpoints(program, [port])[:2][-1:]:
+            edge = find_edge(endpoint)
+            wired = main.by_name.get(endpoint.node)
+            dtype = dtype or (wired.output_dtype(endpoint.port) if wired else None)
+            if len(port.tensors) == 1 and (shape is None or shape.dims is None):
+                shape = main.shape(endpoint) or (edge.shape if edge else None)
+        if len(port.tensors) > 1:
+            remark = remark or "sparse or composite"
+        return Terminal(port.key, port.tensors, dtype, shape, edge, remark)
+
+    def remark_on_input(wired: Wired | None) -> str:
+        if wired and wired not in needed:
+            return "the outputs don't depend on it"
+        if wired and wired.node.op == "PlaceholderWithDefault":
+            return "optional"
+        is_plain = not wired or wired.node.op in PLACEHOLDERS or wired.node.op.startswith("_")
+        return "" if not wired or is_plain else f"if not fed, {wired.node.op} supplies it"
+
+    if interface.inputs is None:
+        sources = [wired for wired in main.nodes if wired in needed and is_source(wired)]
+        sources.sort(key=lambda wired: wired.node.op == "PlaceholderWithDefault")
+        ports: Sequence[Port] = [
+            Port("", (f"{wired.node.name}:{port}",), None, None)
+            for wired in sources
+            for edge in [find_edge(Endpoint(wired.node.name, 0))]
+            for port in (sorted(edge.source.consumers) if edge else None) or [0]
+        ]
+    else:
+        ports = interface.inputs
+    inputs = [
+        terminal(port, remark_on_input(main.by_name.get(ends[0].node) if ends else None))
+        for port in ports
+        for ends in [_endpoints(program, [port])]
+    ]
+    outputs = [terminal(port) for port in interface.outputs]
+    return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
+
+
+def _select(entries: list[Entry], options: ViewOptions) -> list[Entry]:
+    def matcher(globs: Iterable[str]) -> Callable[[str], object]:
+        # A name as it stands matches too, although "[" is special in a glob.
+        forms = (form for glob in globs for form in (translate(glob), re.escape(glob) + r"\Z"))
+        return re.compile("|".join(forms)).match
+
+    for glob in options.include:
+        if not any(map(matcher([glob]), (entry.name for entry in entries))):
+            scopes = dict.fromkeys(entry.name.partition("/")[0] for entry in entries)
+            near = suggestion(glob.strip("*"), (entry.name for entry in entries)) or "."
+            raise ChoiceError(
+                f"no node of this view matches {glob!r}{near} "
+                f"Names start with: {', '.join(list(scopes)[:20])}"
+            )
+    if options.include:
+        included = matcher(options.include)
+        entries = [entry for entry in entries if included(entry.name)]
+    if options.exclude:
+        excluded = matcher(options.exclude)
+        entries = [entry for entry in entries if not excluded(entry.name)]
+    return entries

@@ -1,0 +1,70 @@
+"""Which nodes only pass a value on, which call a function, and which hold bodies."""
+
+from collections.abc import Iterator
+
+from sphinxext.tfops.graph.model import Function
+from sphinxext.tfops.graph.wiring import Endpoint, Program, Wired
+from sphinxext.tfops.values import Func
+
+_PASS_THROUGH = frozenset({"Identity", "IdentityN", "RefIdentity", "ReadVariableOp"})
+_CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
+_LOOPS = frozenset({"While", "StatelessWhile", "_While", "XlaWhile"})
+# Ops whose bodies take the node's own inputs, from this one on.
+_FIRST_PASSED_INPUT = {
+    **dict.fromkeys(("If", "StatelessIf", "_If", "XlaIf", "Case", "StatelessCase"), 1),
+    **dict.fromkeys(("BatchFunction", "TPUPartitionedCall", "XlaLaunch", "TRTEngineOp"), 0),
+}
+_TITLES = {"then_branch": "then", "else_branch": "else", "cond": "condition", "f": "function"}
+_TITLE_ORDER = ("then", "condition")
+
+
+def passed_input(wired: Wired, port: int) -> Endpoint | None:
+    """The input that a node hands on unchanged at this port, if that is all it does."""
+    op = wired.node.op
+    # Enter brings a weight into a TensorFlow 1 loop.
+    passes = op in _PASS_THROUGH or (op in ("Enter", "RefEnter") and wired.attr("is_constant"))
+    return wired.inputs[port] if passes and port < len(wired.inputs) else None
+
+
+def called_function(program: Program, wired: Wired) -> Function | None:
+    target = wired.node.attrs.get("f") if wired.node.op in _CALLS else None
+    return program.functions.get(target.name if isinstance(target, Func) else wired.node.op)
+
+
+def nested_bodies(
+    program: Program, wired: Wired
+) -> Iterator[tuple[str, Function, dict[str, Endpoint]]]:
+    """Each body's title and function, and the arguments that are just the node's inputs."""
+    op = wired.node.op
+    bodies = []
+    for index, (attr, func) in enumerate(wired.node.function_attrs()):
+        function = program.functions.get(func.name)
+        if function and not attr.startswith("_"):
+            title = f"branch_{index}" if attr == "branches" else _TITLES.get(attr, attr)
+            bodies.append((title, function))
+    if not bodies:
+        return
+    passed: dict[int, Endpoint] = {}
+    if op in _FIRST_PASSED_INPUT:
+        passed = dict(enumerate(wired.inputs[_FIRST_PASSED_INPUT[op] :]))
+    elif op in _LOOPS and (loop_body := dict(bodies).get("body")):
+        passed = {
+            index: wired.inputs[index]
+            for index in _loop_invariants(program, loop_body)
+            if index < len(wired.inputs)
+        }
+    for title, function in sorted(bodies, key=lambda body: body[0] not in _TITLE_ORDER):
+        args = enumerate(function.signature.inputs)
+        yield title, function, {arg.name: passed[index] for index, arg in args if index in passed}
+
+
+def _loop_invariants(program: Program, function: Function) -> Iterator[int]:
+    """The loop variables that the body returns untouched, such as weights."""
+    body = program.body(function)
+    for index, (arg, (_, endpoint)) in enumerate(zip(body.args, body.returns, strict=False)):
+        for _ in range(8):
+            wired = body.by_name.get(endpoint.node)
+            if wired and (source := passed_input(wired, endpoint.port)):
+                endpoint = source
+        if endpoint.node == arg:
+            yield index

@@ -1,0 +1,170 @@
+"""Works out what to feed and fetch in a graph that has no signature."""
+
+import re
+from dataclasses import dataclass
+
+from sphinxext.tfops.graph.views.roles import SUMMARY, TRAINING, with_suppliers
+from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, VARIABLES, Program, Wired
+
+_PIPELINE_ENDS = re.compile(r"IteratorGetNext(Sync)?|QueueDequeue.*|_Arg|_Recv")
+_RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)
+_MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|error|\bmse", re.I)
+# Control flow and cleanup leave such nodes without consumers.
+_NEVER_RESULTS = re.compile(
+    r"(Ref)?(Switch|Enter|NextIteration)|LoopCond|Stack(Push|Close).*|.*Close(V\d)?"
+    r"|IteratorToStringHandle"
+)
+_PIVOT_NAME = re.compile(r"(^|/)(switch_[tf]|pred_id|pivot_[tf])(_\d+)?$")
+_MAX_TRACKED_INPUTS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    wired: Wired
+    #: A loss or a metric: a result of training, not of the model.
+    is_measure: bool = False
+
+
+def is_source(wired: Wired) -> bool:
+    """Whether data enters the graph at this node."""
+    op = wired.node.op
+    # A resource placeholder stands for a variable that a traced function captured.
+    return bool(op in PLACEHOLDERS or _PIPELINE_ENDS.fullmatch(op)) and (
+        wired.output_dtype(0) != "resource"
+    )
+
+
+class _Flow:
+    """For each node, which sources reach it, and over how many ops."""
+
+    def __init__(self, program: Program, roles: dict[Wired, str]) -> None:
+        self.main = program.main
+        self.sources: dict[Wired, int] = {}
+        self.depth: dict[Wired, int] = {}
+        self.consumed: set[Wired] = set()
+        self.summarised: set[Wired] = set()
+        self.follows_loss: set[Wired] = set()
+        count = 0
+        for wired in self.main.ordered:
+            inputs = self.inputs(wired)
+            if wired in roles:
+                if roles[wired] == SUMMARY:
+                    self.summarised.update(inputs)
+                continue
+            if wired.op is None or wired.op.outputs or wired.node.op == "Assert":
+                self.consumed.update(self.main.producers(wired))
+            bits = 0
+            if is_source(wired):
+                bits = 1 << count % _MAX_TRACKED_INPUTS
+                count += 1
+            for source in inputs:
+                bits |= self.sources.get(source, 0)
+            self.sources[wired] = bits
+            reached = (self.depth.get(one, 0) for one in inputs if self.sources.get(one) or not bits)
+            self.depth[wired] = max(reached, default=-1) + (
+                wired.node.op != "Identity" or not inputs
+            )
+            if "CrossEntropy" in wired.node.op or not self.follows_loss.isdisjoint(inputs):
+                self.follows_loss.add(wired)
+
+    def inputs(self, wired: Wired) -> list[Wired]:
+        found = (self.main.by_name.get(endpoint.node) for endpoint in wired.inputs)
+        return [source for source in found if source]
+
+    def prediction_behind(self, measure: Wired) -> Wired | None:
+        """The deepest ancestor that needs fewer inputs than `measure`, which also needs labels."""
+        seen, stack = {measure}, [measure]
+        found = []
+        while stack:
+            wired = stack.pop()
+            for source in self.inputs(wired):
+                if source in seen or not self.sources.get(source):
+                    continue
+                seen.add(source)
+                is_logits = "CrossEntropy" in wired.node.op and source is self.inputs(wired)[0]
+                if is_logits or self.sources[source] != self.sources[measure]:
+                    found.append(source)
+                else:
+                    stack.append(source)
+        best = max(found, key=self.depth.__getitem__, default=None)
+        # A loss reshapes or clips the prediction in its own scope first.
+        while best and _MEASURE_NAME.search(best.node.name):
+            earlier = [source for source in self.inputs(best) if self.sources.get(source)]
+            earlier = [source for source in earlier if self.depth[source] < self.depth[best]]
+            best = max(earlier, key=self.depth.__getitem__, default=None)
+        return best if best and self.depth[best] else None
+
+
+def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]:
+    """The nodes that are worth fetching, the likeliest first."""
+    flow = _Flow(program, roles)
+    fed = {wired for wired, bits in flow.sources.items() if bits}
+    serving = with_suppliers(program, roles, fed)
+    ends = [wired for wired in flow.sources if _may_be_result(wired, flow) and wired not in serving]
+    computed = [wired for wired in ends if flow.depth[wired] and wired.node.op not in VARIABLES]
+    ends = [wired for wired in computed if wired in fed] or computed or ends
+    if not ends:
+        return []
+
+    trains = TRAINING in roles.values()
+    differentiated = _differentiated(flow, roles) if trains else set()
+    measures = [
+        wired
+        for wired in ends
+        if wired in flow.follows_loss
+        or wired in differentiated
+        or (trains and _MEASURE_NAME.search(wired.node.name))
+        or (wired in flow.summarised and not _RESULT_NAME.search(wired.node.name))
+    ]
+    is_measure = set(measures)
+    predictions = []
+    for measure in sorted(measures, key=flow.depth.__getitem__)[-8:]:
+        prediction = flow.prediction_behind(measure)
+        if prediction and prediction not in flow.follows_loss:
+            predictions.append(prediction)
+            if flow.sources[prediction] != flow.sources[measure]:
+                # Whatever else needs the labels is a metric.
+                is_measure.update(end for end in ends if flow.sources[end] == flow.sources[measure])
+    measures = [wired for wired in ends if wired in is_measure]
+    results = [wired for wired in dict.fromkeys(ends + predictions) if wired not in is_measure]
+
+    deepest = max(flow.depth[wired] for wired in ends) or 1
+
+    def score(wired: Wired) -> float:
+        name = wired.node.name
+        is_named = bool(_RESULT_NAME.search(name)) + (wired.node.op == "Identity" and "/" not in name)
+        return flow.depth[wired] / deepest + is_named / 2
+
+    # What is left of a shape computation, or of an unused branch, is short and unnamed.
+    cutoff = max(map(score, results), default=0) / 4
+    results = [wired for wired in results if score(wired) >= cutoff or "/" not in wired.node.name]
+    return [
+        Candidate(wired, wired in is_measure)
+        for group in (results, measures)
+        for wired in sorted(group, key=score, reverse=True)
+    ]
+
+
+def _may_be_result(wired: Wired, flow: _Flow) -> bool:
+    node = wired.node
+    return not (
+        wired in flow.consumed
+        or (wired.op and not wired.op.outputs)
+        or _NEVER_RESULTS.fullmatch(node.op)
+        or _PIVOT_NAME.search(node.name)
+        or wired.output_dtype(0) == "resource"
+        or ("/" in node.name and node.op in ("Shape", "Rank", "Size"))
+        # The first Exit of a loop is its counter.
+        or (node.name.endswith("/Exit") and f"{node.name}_1" in flow.main.by_name)
+        or (node.op in CONSTANTS and wired.controls)
+    )
+
+
+def _differentiated(flow: _Flow, roles: dict[Wired, str]) -> set[Wired]:
+    """The nodes that gradients are taken through: a node "x" has a scope "gradients/x_grad"."""
+    names = {
+        match[1]
+        for wired in roles
+        if (match := re.search(r"gradients(?:_\d+)?/(.*)_grad/", wired.node.name))
+    }
+    return {wired for wired in flow.sources if wired.node.name in names}

@@ -1,0 +1,75 @@
+"""What to feed and what to fetch: from a signature, from the author, or worked out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sphinxext.tfops.errors import ChoiceError, suggestion
+from sphinxext.tfops.graph.model import Graph, Port
+from sphinxext.tfops.graph.views.guess import likely_outputs
+from sphinxext.tfops.graph.views.model import ViewOptions
+from sphinxext.tfops.graph.wiring import Program, Wired
+
+_MAX_PORTS_OF_A_GUESS = 8
+_MAX_NAMES_IN_A_MESSAGE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    signature: str
+    #: None when the inputs are whatever the outputs turn out to need.
+    inputs: Sequence[Port] | None
+    outputs: Sequence[Port]
+    #: Losses and metrics: named, but not followed.
+    measures: Sequence[Port] = ()
+
+
+def real_signatures(graph: Graph) -> list[str]:
+    """The signatures that a user calls, without those that hold the loader's own ops."""
+    return [name for name in graph.signatures if not name.startswith("__saved_model_")]
+
+
+def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, str]) -> Interface:
+    graph = program.graph
+    available = real_signatures(graph)
+    if options.signature and options.signature not in graph.signatures:
+        existing = f"the signatures are: {', '.join(available)}" if available else "it has none"
+        raise ChoiceError(f"the graph has no signature {options.signature!r}; {existing}")
+    if options.outputs:
+        return Interface("", None, [_chosen_output(program, name, roles) for name in options.outputs])
+    if available or options.signature:
+        default = "serving_default" if "serving_default" in available else ""
+        signature = graph.signatures[options.signature or default or available[0]]
+        return Interface(signature.name, signature.inputs, signature.outputs)
+
+    results: list[Port] = []
+    measures: list[Port] = []
+    for candidate in likely_outputs(program, roles):
+        (measures if candidate.is_measure else results).extend(_ports_of(candidate.wired))
+    return Interface("", None, results, measures) if results else Interface("", None, measures)
+
+
+def _ports_of(wired: Wired) -> list[Port]:
+    count = sum(slot.length or 0 for slot in wired.output_slots)
+    # The other outputs of these are by-products.
+    if wired.node.op.startswith(("FusedBatchNorm", "Merge")) or "CrossEntropy" in wired.node.op:
+        count = 1
+    ports = range(min(max(count, 1), _MAX_PORTS_OF_A_GUESS))
+    return [Port("", (f"{wired.node.name}:{port}",), None, None) for port in ports]
+
+
+def _chosen_output(program: Program, name: str, roles: dict[Wired, str]) -> Port:
+    (endpoint,) = program.main.endpoints(name)
+    wired = program.main.by_name.get(endpoint.node)
+    if wired is None:
+        likely = [found.wired.node.name for found in likely_outputs(program, roles)]
+        listed = ", ".join(likely[:_MAX_NAMES_IN_A_MESSAGE]) or "none"
+        near = suggestion(endpoint.node, program.main.by_name) or "."
+        raise ChoiceError(
+            f"the graph has no node {endpoint.node!r}{near} Its likely outputs are: {listed}"
+        )
+    if wired.op and not wired.op.outputs and not endpoint.port:
+        return Port("", (endpoint.node,), None, None)
+    if wired.op and wired.output_slot(endpoint.port) is None:
+        count = sum(slot.length or 0 for slot in wired.output_slots)
+        raise ChoiceError(f"node {endpoint.node!r} has no output {endpoint.port}; it has {count}")
+    return Port("", (f"{endpoint.node}:{endpoint.port}",), None, None)

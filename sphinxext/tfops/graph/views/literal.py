@@ -1,0 +1,45 @@
+"""The nodes view: every NodeDef of the graph and of its library, once."""
+
+from sphinxext.tfops.graph.views import naming
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry
+from sphinxext.tfops.graph.wiring import Body, Program
+
+
+def main_block(program: Program) -> Block:
+    return _block(program.main, Block(), naming.UniqueNames())
+
+
+def function_blocks(program: Program) -> dict[str, Block]:
+    keys = naming.function_keys(program.functions)
+    titles, unique = naming.UniqueNames(), naming.UniqueNames()
+    blocks = {}
+    for function in program.graph.functions:
+        block = Block(function.name, unique.claim(f"@{keys[function.name]}"))
+        blocks[titles.claim(function.name)] = _block(program.body(function), block, unique)
+    return blocks
+
+
+def _block(body: Body, block: Block, unique: naming.UniqueNames) -> Block:
+    prefix = f"{block.key}/" if block.key else ""
+    by_node = {
+        wired: Entry(name, name, body, wired, unique.claim(prefix + name))
+        for wired in body.nodes
+        for name in [wired.node.name]
+    }
+    block.entries = [by_node[wired] for wired in body.ordered]
+    block.arguments = [Entry(name, name, body, None, block.key) for name in body.args]
+    by_name = {argument.name: argument for argument in block.arguments}
+    by_name.update((name, by_node[wired]) for name, wired in body.by_name.items())
+
+    def find(name: str) -> Entry:
+        if name not in by_name:
+            by_name[name] = Entry(name, name, body, None)
+        return by_name[name]
+
+    for wired in body.ordered:
+        entry = by_node[wired]
+        for endpoint in wired.inputs:
+            entry.connect(Edge(find(endpoint.node), endpoint.port))
+        entry.controls = [find(name) for name in dict.fromkeys(wired.controls)]
+    block.returns = [(name, Edge(find(end.node), end.port)) for name, end in body.returns]
+    return block

@@ -1,0 +1,167 @@
+"""A view: the nodes of a graph as a page presents them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
+from sphinxext.tfops.values import DType, Shape, text_of
+
+
+@dataclass(frozen=True, slots=True)
+class ViewOptions:
+    #: "nodes", "model", or nothing to decide by the file.
+    view: str = ""
+    signature: str = ""
+    outputs: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    #: 0 lists all.
+    max_nodes: int = 2000
+
+
+class Edge(NamedTuple):
+    source: "Entry"
+    port: int
+
+    @property
+    def dtype(self) -> DType | None:
+        source = self.source
+        if source.wired:
+            return source.wired.output_dtype(self.port)
+        arg = source.body.args.get(source.local_name)
+        return arg.dtype if arg else None
+
+    @property
+    def shape(self) -> Shape | None:
+        source = self.source
+        own = source.body.shape(Endpoint(source.local_name, self.port))
+        return own or source.learned_shapes.get(self.port)
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A node, a function's argument, or a name that an input gives but the file lacks."""
+
+    name: str
+    #: The name within its own function. `name` may add the scope of the call.
+    local_name: str
+    body: Body
+    wired: Wired | None
+    #: Unique in the view, and the same when the model is exported again.
+    key: str = ""
+    inputs: list[Edge] = field(default_factory=list)
+    controls: list["Entry"] = field(default_factory=list)
+    consumers: dict[int, list["Entry"]] = field(default_factory=dict)
+    #: Shapes that the file gives only on nodes which were folded into this one.
+    learned_shapes: dict[int, Shape] = field(default_factory=dict)
+    blocks: list["Block"] = field(default_factory=list)
+    #: Shown only on its consumers' input lines.
+    folded: bool = False
+
+    @property
+    def op(self) -> str:
+        return self.wired.node.op if self.wired else ""
+
+    @property
+    def is_argument(self) -> bool:
+        return self.wired is None and self.local_name in self.body.args
+
+    @property
+    def is_variable(self) -> bool:
+        return self.op in VARIABLES
+
+    @property
+    def is_stored(self) -> bool:
+        return self.op in VARIABLES or self.op in CONSTANTS
+
+    @property
+    def stored_name(self) -> str:
+        """A variable's real name, which its node's name may only approximate."""
+        if self.wired and self.op == "VarHandleOp":
+            shared_name = text_of(self.wired.attr("shared_name"))
+            if shared_name and not shared_name.startswith("cd2c89b7-"):  # Means "anonymous".
+                return shared_name
+        return self.name
+
+    @property
+    def stored_type(self) -> tuple[DType | None, Shape | None]:
+        """The dtype and shape of a variable's or constant's value."""
+        if self.wired is None:
+            return None, None
+        if constant := self.wired.constant:
+            return constant.dtype, constant.shape
+        dtype = self.wired.attr("dtype")
+        shape = self.body.declared_shape(self.wired)
+        if self.op != "VarHandleOp":
+            shape = Edge(self, 0).shape or (Shape(()) if self.op == "Variable" else None)
+        return dtype if isinstance(dtype, DType) else None, shape
+
+    def connect(self, edge: Edge) -> None:
+        self.inputs.append(edge)
+        consumers = edge.source.consumers.setdefault(edge.port, [])
+        if self not in consumers[-1:]:
+            consumers.append(self)
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """The top-level graph, a library function, or a body nested in a node."""
+
+    #: A function's name, or a body's part in its node: "then", "body".
+    title: str = ""
+    key: str = ""
+    arguments: list[Entry] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    returns: list[tuple[str, Edge]] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Entry]:
+        """The entries, each followed by those nested in it."""
+        for entry in self.entries:
+            yield entry
+            for block in entry.blocks:
+                yield from block.walk()
+
+
+@dataclass(frozen=True, slots=True)
+class Terminal:
+    """Something to feed or to fetch."""
+
+    key: str
+    tensors: tuple[str, ...]
+    dtype: DType | None
+    shape: Shape | None
+    edge: Edge | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameters:
+    count: int = 0
+    bytes: int = 0
+    #: Whether they are variables, or else constants, as in a frozen graph.
+    are_variables: bool = False
+    #: Each entry's share of `count`.
+    sizes: dict[Entry, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    program: Program
+    is_model: bool
+    main: Block
+    #: The library, by function name. The model view has none: it follows calls.
+    functions: dict[str, Block]
+    #: Nothing when inputs and outputs were worked out or chosen by the author.
+    signature: str
+    inputs: Sequence[Terminal]
+    outputs: Sequence[Terminal]
+    #: None when calls expand too far to count them.
+    parameters: Parameters | None
+    #: The entries that the page lists, in order.
+    listed: dict[Entry, None]
+    #: How many of the file's nodes are not listed, by reason.
+    left_out: Counter[str]
+    #: How many entries `max_nodes` cut off.
+    past_limit: int

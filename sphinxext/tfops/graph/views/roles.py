@@ -1,0 +1,86 @@
+"""Recognises the nodes that save, initialise, train or summarise a model."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container
+from functools import cache
+
+from sphinxext.tfops.graph.model import Function
+from sphinxext.tfops.graph.wiring import Program, Wired
+
+CHECKPOINT, INITIALISER, TRAINING, SUMMARY = "checkpoint", "initialiser", "training", "summary"
+
+_UPDATE = r"(Resource)?((Sparse)?Apply.*|Scatter(Nd)?(Add|Sub|Update))|Assign(Add|Sub)(VariableOp)?"
+_ROLES_BY_OP = (
+    (CHECKPOINT, r"Save(V2|Slices)?|Restore(V2|Slice)?|ShardedFile.*|MergeV2Checkpoints"),
+    (SUMMARY, r"(?!Debug).*Summary.*"),
+    (TRAINING, _UPDATE),
+    (INITIALISER, r"Assign(VariableOp)?|InitializeTable.*|LookupTableImport.*|MakeIterator"),
+    (INITIALISER, r"VarIsInitializedOp|IsVariableInitialized"),
+)
+_SAVER_SCOPE = re.compile(r"(^|/)save(_\d+)?/|^saver_filename$")
+_GRADIENT_SCOPE = re.compile(r"(^|/)(gradients(_\d+)?|gradient_tape)/")
+# These hand on the variable's new value, which the model itself may go on to use.
+_WRITES = re.compile(r"Assign.*|Scatter.*")
+
+
+@cache
+def _role_of_op(op: str) -> str:
+    return next((role for role, pattern in _ROLES_BY_OP if re.fullmatch(pattern, op[:100])), "")
+
+
+def function_roles(program: Program) -> dict[Function, str]:
+    """The functions that save or restore, or that initialise and take no arguments to compute."""
+    roles = {}
+    for function in program.graph.functions:
+        found = {_role_of_op(node.op) for node in function.nodes}
+        if CHECKPOINT in found:
+            roles[function] = CHECKPOINT
+        elif any(_GRADIENT_SCOPE.search(node.name) for node in function.nodes):
+            roles[function] = TRAINING
+        elif re.search(r"_(initializer|creator|destroyer)_|_key_value_init", function.name):
+            roles[function] = INITIALISER
+    return roles
+
+
+def own_roles(program: Program, of_functions: dict[Function, str]) -> dict[Wired, str]:
+    """Top-level nodes that have a role by their op or name, and all that is computed from them."""
+    main = program.main
+    # Without updates, a gradient is a result like any other.
+    trains = any(_role_of_op(wired.node.op) == TRAINING for wired in main.nodes)
+    roles: dict[Wired, str] = {}
+    for wired in main.ordered:
+        node = wired.node
+        role = CHECKPOINT if _SAVER_SCOPE.search(node.name) else _role_of_op(node.op)
+        if not role and trains and _GRADIENT_SCOPE.search(node.name):
+            role = TRAINING
+        if not role and of_functions:
+            called = map(of_functions.get, program.callees(node))
+            role = next((role for role in called if role and role != TRAINING), "")
+        if role in ("", INITIALISER):
+            sources = main.producers(wired) if node.op == "NoOp" else _data_sources(program, wired)
+            role = next(filter(None, map(roles.get, sources)), role)
+        if role:
+            roles[wired] = role
+    return roles
+
+
+def _data_sources(program: Program, wired: Wired) -> list[Wired]:
+    sources = (program.main.by_name.get(endpoint.node) for endpoint in wired.inputs)
+    return [source for source in sources if source and not _WRITES.match(source.node.op)]
+
+
+def with_suppliers(
+    program: Program, roles: dict[Wired, str], in_model: Container[Wired]
+) -> dict[Wired, str]:
+    """`roles`, and the nodes outside the model that serve only nodes with a role."""
+    main = program.main
+    spread = dict(roles)
+    served: dict[Wired, set[str]] = defaultdict(set)
+    for wired in reversed(main.ordered):
+        role = spread.get(wired, "")
+        if not role and wired not in in_model and served[wired] and "" not in served[wired]:
+            role = spread[wired] = max(served[wired])
+        for producer in main.producers(wired):
+            served[producer].add(role)
+    return spread

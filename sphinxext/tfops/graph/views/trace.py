@@ -1,0 +1,240 @@
+"""Follows a model back from its outputs, through calls, to the ops that compute."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.model import Function
+from sphinxext.tfops.graph.views import naming
+from sphinxext.tfops.graph.views.calls import called_function, nested_bodies, passed_input
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry
+from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
+
+#: Beyond the file's own nodes. A function that is called twice counts twice.
+MAX_EXPANSION = 200_000
+MAX_NESTED_BODIES = 16
+
+
+class ExpansionError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"following the calls adds more than {MAX_EXPANSION:,} nodes, the limit; "
+            "the nodes view lists each function once"
+        )
+
+
+@dataclass(slots=True, eq=False)
+class _Frame:
+    """One use of a function, or the top-level graph."""
+
+    body: Body
+    block: Block
+    caller: "_Frame | None" = None
+    #: The scope of the call, and the one that the entries' names start with.
+    scope: str = ""
+    prefix: str = ""
+    nesting: int = 0
+    #: The position of each call on the way here, which orders entries across frames.
+    path: tuple[int, ...] = ()
+    #: Arguments that stand for a tensor of the caller.
+    bound: dict[str, Endpoint] = field(default_factory=dict)
+    entries: dict[str, Entry] = field(default_factory=dict)
+    calls: dict[str, "_Frame | None"] = field(default_factory=dict)
+    resolved: dict[Endpoint, Edge] = field(default_factory=dict)
+    awaited: set[str] = field(default_factory=set)
+
+    def is_within(self, function: Function) -> bool:
+        frame: _Frame | None = self
+        while frame and frame.body.function is not function:
+            frame = frame.caller
+        return frame is not None
+
+    def full_name(self, name: str) -> str:
+        return f"{self.prefix}/{naming.without_overlap(self.scope, name)}" if self.prefix else name
+
+
+class Trace:
+    """Call `edge` for each output, then `finish`. Nothing recurses: chains can be very long."""
+
+    def __init__(self, program: Program, fed: Iterable[str]) -> None:
+        self.program = program
+        self.main = Block()
+        #: Every node that was met, including those that only pass a value or a call on.
+        self.visited: set[Wired] = set()
+        self._root = _Frame(program.main, self.main)
+        self._fed = set(fed)
+        self._frames = [self._root]
+        self._unwired: list[tuple[_Frame, Entry]] = []
+        self._awaiting: list[tuple[_Frame, str]] = []
+        self._positions: dict[Body, dict[Wired, int]] = {}
+        self._budget = MAX_EXPANSION + 2 * sum(1 for _ in program.graph.all_nodes())
+
+    def edge(self, endpoint: Endpoint) -> Edge:
+        return self._resolve(self._root, endpoint)
+
+    def known_edge(self, endpoint: Endpoint) -> Edge | None:
+        """What a top-level tensor led to, if it was followed."""
+        entry = self._root.entries.get(endpoint.node)
+        return self._root.resolved.get(endpoint) or (entry and Edge(entry, endpoint.port))
+
+    def follow(self) -> None:
+        """Adds all that the edges so far depend on."""
+        while self._unwired or self._awaiting:
+            if self._unwired:
+                self._wire(*self._unwired.pop())
+            else:
+                self._await(*self._awaiting.pop())
+
+    def finish(self) -> list[Entry]:
+        """Fills the blocks in dependency order, and returns all entries, folded ones too."""
+        self.follow()
+        ranked: dict[Block, list[tuple[tuple[int, ...], Entry]]] = defaultdict(list)
+        for frame in self._frames:
+            for entry in frame.entries.values():
+                if wired := entry.wired:
+                    rank = (*frame.path, self._position(frame.body, wired))
+                    ranked[frame.block].append((rank, entry))
+                    after = filter(None, map(frame.entries.get, wired.controls))
+                    entry.controls = [other for other in after if not other.folded]
+        for block, entries in ranked.items():
+            entries.sort(key=lambda item: item[0])
+            block.entries = [entry for _, entry in entries if not entry.folded]
+        self._name_entries()
+        return [entry for frame in self._frames for entry in frame.entries.values()]
+
+    def _name_entries(self) -> None:
+        unique = naming.UniqueNames()
+        # Top-level names are the ones that people feed and fetch, so they keep theirs.
+        for entry in sorted(self.main.walk(), key=lambda entry: bool(entry.body.function)):
+            entry.name = entry.key = unique.claim(entry.name)
+            for block in entry.blocks:
+                block.key = unique.claim(f"{entry.key}/{block.title}")
+                for argument in block.arguments:
+                    argument.key = block.key
+
+    def _position(self, body: Body, wired: Wired) -> int:
+        if body not in self._positions:
+            self._positions[body] = {node: index for index, node in enumerate(body.ordered)}
+        return self._positions[body][wired]
+
+    def _spend(self, frame: _Frame, amount: int = 1) -> None:
+        # Deep frames cost more: their names and paths are longer.
+        self._budget -= amount + len(frame.path) // 32
+        if self._budget < 0:
+            raise ExpansionError
+
+    def _resolve(self, frame: _Frame, endpoint: Endpoint) -> Edge:
+        """The op that really produces a tensor."""
+        passed: dict[tuple[_Frame, Endpoint], None] = {}
+        while (edge := frame.resolved.get(endpoint)) is None:
+            step = None if (frame, endpoint) in passed else self._step_back(frame, endpoint)
+            passed[frame, endpoint] = None
+            if step is None:
+                edge = Edge(self._entry(frame, endpoint.node), endpoint.port)
+                break
+            self._spend(frame)
+            frame, endpoint = step
+        for frame, endpoint in passed:
+            frame.resolved[endpoint] = edge
+            if len(passed) > 1 and not edge.source.is_stored and edge.dtype != "resource":
+                if shape := frame.body.shape(endpoint):
+                    edge.source.learned_shapes.setdefault(edge.port, shape)
+        return edge
+
+    def _step_back(self, frame: _Frame, endpoint: Endpoint) -> tuple[_Frame, Endpoint] | None:
+        wired = frame.body.by_name.get(endpoint.node)
+        if wired is None:
+            outer = frame.bound.get(endpoint.node)
+            return (frame.caller, outer) if outer and frame.caller else None
+        if frame is self._root and endpoint.node in self._fed:
+            return None
+        if source := passed_input(wired, endpoint.port):
+            self._visit(frame, wired)
+            return frame, source
+        callee = self._callee(frame, wired)
+        if callee and endpoint.port < len(callee.body.returns):
+            return callee, callee.body.returns[endpoint.port][1]
+        return None
+
+    def _visit(self, frame: _Frame, wired: Wired) -> None:
+        self.visited.add(wired)
+        self._awaiting += [(frame, name) for name in wired.controls]
+
+    def _callee(self, frame: _Frame, wired: Wired) -> _Frame | None:
+        """The frame of the function that a node calls, unless that would recurse."""
+        function = called_function(self.program, wired)
+        if function is None:
+            return None
+        name = wired.node.name
+        if name not in frame.calls:
+            callee = None
+            if not frame.is_within(function):
+                scope = naming.call_scope(frame.full_name(name), function.name)
+                callee = self._enter(frame, wired, function, frame.block, scope, scope)
+                callee.bound = dict(zip(callee.body.args, wired.inputs, strict=False))
+                self._visit(frame, wired)
+            frame.calls[name] = callee
+        return frame.calls[name]
+
+    def _enter(
+        self, caller: _Frame, call: Wired, function: Function, block: Block, scope: str, prefix: str
+    ) -> _Frame:
+        self._spend(caller, 2 + len(function.signature.inputs) // 8)
+        path = (*caller.path, self._position(caller.body, call))
+        nesting = caller.nesting + (block is not caller.block)
+        frame = _Frame(self.program.body(function), block, caller, scope, prefix, nesting, path)
+        self._frames.append(frame)
+        self._awaiting += [(frame, name) for name in function.control_returns.values()]
+        return frame
+
+    def _await(self, frame: _Frame, name: str) -> None:
+        """Follows a control input to the ops with effects that it waits for."""
+        wired = frame.body.by_name.get(name)
+        if wired is None or name in frame.awaited:
+            return
+        self._spend(frame)
+        frame.awaited.add(name)
+        op = wired.node.op
+        if source := passed_input(wired, 0):
+            self._visit(frame, wired)
+            self._awaiting.append((frame, source.node))
+        elif op == "NoOp" or op in CONSTANTS or op in VARIABLES:
+            self._visit(frame, wired)
+        elif not self._callee(frame, wired):
+            self._entry(frame, name)
+
+    def _entry(self, frame: _Frame, name: str) -> Entry:
+        if name not in frame.entries:
+            wired = frame.body.by_name.get(name)
+            self._spend(frame, 1 + (len(wired.inputs) // 8 if wired else 0))
+            entry = Entry(frame.full_name(name) if wired else name, name, frame.body, wired)
+            frame.entries[name] = entry
+            is_fed = frame is self._root and name in self._fed
+            entry.folded = entry.is_stored and not is_fed
+            if wired:
+                self.visited.add(wired)
+                if not is_fed or entry.op == "PlaceholderWithDefault":
+                    self._unwired.append((frame, entry))
+        return frame.entries[name]
+
+    def _wire(self, frame: _Frame, entry: Entry) -> None:
+        wired = entry.wired
+        assert wired
+        self._visit(frame, wired)
+        for endpoint in wired.inputs:
+            entry.connect(self._resolve(frame, endpoint))
+        if frame.nesting == MAX_NESTED_BODIES:
+            return
+        for title, function, bound in nested_bodies(self.program, wired):
+            if frame.is_within(function):
+                continue
+            block = Block(title)
+            inner = self._enter(frame, wired, function, block, entry.name, f"{entry.name}/{title}")
+            inner.bound = bound
+            unbound = [name for name in inner.body.args if name not in bound]
+            block.arguments = [self._entry(inner, name) for name in unbound]
+            block.returns = [
+                (name, self._resolve(inner, endpoint)) for name, endpoint in inner.body.returns
+            ]
+            entry.blocks.append(block)
