@@ -1,20 +1,51 @@
 """Says what TensorFlow would make of a graph, from the registry alone. Shapes are not inferred."""
 
-from sphinxext.tfops.graph.checks import names, versions
+from sphinxext.tfops.graph.checks import (
+    attrs,
+    calls,
+    edges,
+    library,
+    names,
+    outputs,
+    placement,
+    versions,
+)
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Program
 
+_CHECKS_OF_A_BODY = (
+    names.check_names,
+    versions.check_deprecation,
+    attrs.check_attrs,
+    edges.check_inputs,
+    edges.check_cycles,
+    outputs.check_outputs,
+    placement.check_devices,
+    placement.check_kernels,
+    calls.check_calls,
+    library.check_results,
+)
+
 
 def check_graph(program: Program) -> list[Finding]:
     """The findings on the whole graph, then on its nodes, then on each function, in file order."""
+    built = calls.built_on_import(program)
+    findings = [
+        *versions.check_versions(program.graph),
+        *library.check_library(program),
+        *calls.check_recursion(built),
+    ]
     unknown = names.unknown_ops(program)
-    findings = list(versions.check_versions(program.graph))
-    scopes = [Scope(program, program.main, is_built=True)]
-    scopes += [Scope(program, program.body(f), is_built=False) for f in program.graph.functions]
+    bound = calls.bound_attrs(program)
+    scopes = [Scope(program, program.main, is_built=True)] + [
+        Scope(program, program.body(it), is_built=it in built, bound_attrs=bound[it.name])
+        for it in program.graph.functions
+        if program.functions[it.name] is it
+    ]
     for scope in scopes:
-        names.check_names(scope)
         names.check_ops(scope, unknown)
-        versions.check_deprecation(scope)
+        for check in _CHECKS_OF_A_BODY:
+            check(scope)
         findings += scope.findings()
     return findings

@@ -23,6 +23,7 @@ class Scope:
         self.bound_attrs = bound_attrs
         self.building = Severity.REFUSED if is_built else Severity.FAILS
         self.validating = Severity.REFUSED if self.is_top_level else Severity.FAILS
+        self.passed_attrs: set[object] = set()
         self._findings: list[Finding] = []
 
     def report(self, severity: Severity, rule: str, message: str, wired: Wired | None) -> None:

@@ -1,0 +1,106 @@
+"""Where a node runs: its device, the nodes it must sit with, and whether a kernel exists."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+
+from sphinxext.tfops.graph.checks.attrs import attr_fault, has_kind
+from sphinxext.tfops.graph.checks.finding import Severity, quoted
+from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.registry import bundled
+from sphinxext.tfops.values import DType, text_of
+
+_INTEGER = r"\s*+[-+]?\d++(?:_\d++)*+\s*+"
+_DEVICE = re.compile(
+    rf"(?i:CPU|GPU|TPU|EPU|CUSTOM)(?::(?:\*|{_INTEGER}))?|device:[^:]*+:(?:\*|{_INTEGER})"
+)
+_HOST = re.compile(rf"job:[^:]*+|(?:replica|task):{_INTEGER}|(?::.*+)?", re.DOTALL)
+_COLOCATED_WITH = "loc:@"
+# The other ops without a kernel run on TPUs, or are rewritten before they run.
+_NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", "QuantizedReluX")
+
+
+def check_devices(scope: Scope) -> None:
+    for wired in scope.body.nodes:
+        node = wired.node
+        # The importer gives a colocated node the device of its partner, unread.
+        if scope.is_top_level and "_class" in node.attrs and _check_colocation(scope, wired):
+            continue
+        if node.device and not _is_device(node.device, scope.is_top_level):
+            message = f"The device {quoted(node.device)} can't be parsed"
+            message += "; write it like '/job:worker/task:0/device:GPU:0'."
+            scope.report(scope.validating, "invalid-device", message, wired)
+
+
+@lru_cache(maxsize=1024)
+def _is_device(device: str, is_read_by_python: bool) -> bool:
+    if not is_read_by_python:  # The runtime's own parser takes a wildcard for any number.
+        device = device.replace(":*", ":0")
+    others = [part for part in device.split("/") if not _HOST.fullmatch(part)]
+    return not others or (len(others) == 1 and _DEVICE.fullmatch(others[0]) is not None)
+
+
+def _check_colocation(scope: Scope, wired: Wired) -> bool:
+    """Whether the node asks to sit with another."""
+    groups = wired.node.attrs["_class"] or ()
+    if not isinstance(groups, tuple) or not has_kind(groups, "list(string)"):
+        message = "Attribute '_class' must be a list of strings such as 'loc:@node'."
+        scope.report(Severity.REFUSED, "colocation", message, wired)
+        return False
+    has_partner = False
+    for group in map(text_of, groups):
+        if group.startswith(_COLOCATED_WITH):
+            name = group.removeprefix(_COLOCATED_WITH)
+            has_partner |= name != wired.node.name
+            if name not in scope.body.by_name:
+                message = f"Attribute '_class' colocates the node with {quoted(name)}"
+                message += ", which is not in the graph; remove that entry."
+                scope.report(Severity.REFUSED, "colocation", message, wired)
+    return has_partner
+
+
+def check_kernels(scope: Scope) -> None:
+    tensorflow = f"TensorFlow {bundled.release().tensorflow}"
+    for wired in scope.body.nodes:
+        # The facts say nothing about a function, or about a definition from the user's sources.
+        if (op := wired.op) is None or op is not bundled.op(op.name):
+            continue
+        if (attrs := _kernel_attrs(op.name)) is None:
+            message = f"{tensorflow} has no kernel for op {quoted(op.name)} on any device."
+            scope.report(Severity.FAILS, "no-kernel", message, wired)
+        elif attrs:
+            values = map(wired.attr, attrs)
+            dtypes = tuple([value if isinstance(value, DType) else None for value in values])
+            if types := _unsupported(op.name, dtypes):
+                message = f"{tensorflow} has no kernel for op {quoted(op.name)} with {types}"
+                scope.report(Severity.FAILS, "no-kernel", f"{message} on any device.", wired)
+
+
+def _kernels(op: str) -> Sequence[Mapping[str, Sequence[str]]]:
+    facts = bundled.facts(op)
+    return list(facts.kernels.values()) if facts else []
+
+
+@cache
+def _kernel_attrs(op: str) -> tuple[str, ...] | None:
+    """The type attributes that can leave the op without a kernel; None if it never has one."""
+    kernels = _kernels(op)
+    if not kernels and op.startswith(_NEVER_RUN):
+        return None
+    return tuple(sorted({attr for limits in kernels for attr in limits})) if all(kernels) else ()
+
+
+@lru_cache(maxsize=4096)
+def _unsupported(op: str, dtypes: tuple[DType | None, ...]) -> str:
+    """The types, in words, if they are valid for the op and yet no device takes them."""
+    given = {
+        attr: dtype for attr, dtype in zip(_kernel_attrs(op) or (), dtypes, strict=True) if dtype
+    }
+    definition = bundled.op(op)
+    if definition is None or any(attr_fault(definition.attrs[attr], given[attr]) for attr in given):
+        return ""
+    for limits in _kernels(op):
+        if all(given[attr] in limits[attr] for attr in limits if attr in given):
+            return ""
+    return " and ".join(f"{attr}={dtype}" for attr, dtype in given.items())
