@@ -71,33 +71,34 @@ class _Finder:
 
     def chains(self) -> Iterator[Chain]:
         cursor = self._cursor
-        statement = cursor.peek()
+        callees: list[Token | None] = []
+        reported = None
         while (token := cursor.peek()).text:
-            if cursor.peek(-1).text in (";", "{", "}"):
-                statement = token
+            if token.text == "(":
+                is_new = cursor.peek(-2).text != "." and cursor.peek(-1) is not reported
+                callees.append(cursor.peek(-1) if is_new else None)
+            callee = callees.pop() if token.text == ")" and callees else None
             if token.text in _READABLE:
-                yield self._chain()
+                yield (chain := self._chain())
+                reported = cursor.peek() if chain.failure else None
             elif token.text in self._registrars:
-                yield self._foreign(cursor.take())
-            elif self._continues_foreign_chain(statement):
-                yield self._foreign(statement)
+                yield self._foreign(token)
+            elif callee and self._starts_chain(callee):
+                yield self._foreign(callee)
             else:
                 self._constants.note_declaration()
-                continue
-            statement = Token("other", "", token.line)
 
-    def _continues_foreign_chain(self, statement: Token) -> bool:
-        """Spots ``MACRO(...).Input("...``, where a header's macro stands for REGISTER_OP."""
-        ahead = self._cursor.peek
+    def _starts_chain(self, callee: Token) -> bool:
+        """Spots ``MACRO(...).Input``, where a header's macro stands for REGISTER_OP."""
         return (
-            ahead().text == "."
-            and ahead(1).text in ("Attr", "Input", "Output")
-            and ":" in ahead(3).text
-            and ahead(4).text == ")"
-            and statement.text[:80].isupper()
+            self._cursor.peek(1).text == "."
+            and self._cursor.peek(2).text in (*_PARAMETERS, *_CALLBACKS)
+            and callee.text.isupper()
+            and callee.text not in self._registrars
         )
 
     def _foreign(self, macro: Token) -> Chain:
+        self._cursor.take()
         # A macro that differs between builds has one more branch than the code after it.
         failure = UnresolvedError.by_token(macro, self._cursor.peek().branches)
         if macro.text in _OPAQUE:

@@ -1,7 +1,6 @@
 """Splits C++ into the tokens that its preprocessor sees, in one pass.
 
-Pygments' lexer won't do: it leaves a directive's text in one piece, and its search for
-function heads takes quadratic time.
+Pygments' lexer won't do: it gives the body of a macro as one piece, not as tokens.
 """
 
 import re
