@@ -40,25 +40,28 @@ def blocks(text: str) -> list[tuple[str, str]]:
     return [(token.tag, token.content) for token in _MARKDOWN.parse(text) if not token.hidden]
 
 
+def as_rendered(text: str) -> object:
+    return [(tag, body if tag == "code" else body.split()) for tag, body in blocks(text)]
+
+
+def words_by_block(text: str) -> object:
+    return [(tag, words(body)) for tag, body in blocks(text)]
+
+
+def words_of_code(text: str) -> object:
+    return [word for tag, body in blocks(text) if tag == "code" for word in body.split()]
+
+
 def layout_difference(go: str, api_def: str) -> str:
     """How two texts with the same words differ for a reader."""
-    both = blocks(go), blocks(api_def)
-    ours, theirs = (
-        [(tag, content if tag == "code" else content.split()) for tag, content in side]
-        for side in both
-    )
-    if ours == theirs:
-        return "same when rendered"
-    ours, theirs = ([(tag, words(content)) for tag, content in side] for side in both)
-    if ours == theirs:
-        return "spacing inside code"
-    ours, theirs = (
-        [word for tag, content in side if tag == "code" for word in content.split()]
-        for side in both
-    )
-    if ours != theirs:
-        return "text in one, code in the other"
-    return "breaks between paragraphs or list items"
+    for view, kind in (
+        (as_rendered, "same when rendered"),
+        (words_by_block, "spacing inside code"),
+        (words_of_code, "breaks between paragraphs or list items"),
+    ):
+        if view(go) == view(api_def):
+            return kind
+    return "text in one, code in the other"
 
 
 def difference(op_name: str, field: str, go: str, api_def: str) -> str:

@@ -1,6 +1,7 @@
 """TensorFlow's api_def files: prose in protobuf's text format, extended by heredocs."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,37 +11,41 @@ from sphinxext.tfops.registry.model import Prose, Source
 from sphinxext.tfops.registry.sources.files import read_text
 from sphinxext.tfops.registry.sources.lines import parse_lines
 
-_HEREDOC_START = re.compile(r"([^#\"'<]*+)<<(\w+)\s*")
+_HEREDOC_START = re.compile(r"""((?:[^#"'<]|<(?!<)|"[^"]*+"|'[^']*+')*+)<<(\w++)\s*+""")
+_AFTER_TERMINATOR = re.compile(r"\s*+($|[}\],;#])")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
 
 
 def read_api_def(path: Path, earlier: Mapping[str, Prose]) -> Source:
     """An op may be spread over files: this one adds to what `earlier` has on it."""
-    prose: dict[str, Prose] = {}
+    by_name = defaultdict(list)
     for api_def in parse_lines(_without_heredocs(read_text(path)), "ApiDefs").op:
-        name = api_def.graph_op_name
-        if not name:
+        if not api_def.graph_op_name:
             raise InputError("an op has no graph_op_name; add the name that it is registered under")
-        base = prose.get(name) or earlier.get(name) or Prose(path.name)
-        if (merged := _merge(base, api_def)) != Prose(base.origin):
-            prose[name] = merged
-    return Source(prose=prose)
-
-
-def _merge(base: Prose, api_def: Any) -> Prose:
-    def described(members: Iterable[Any]) -> dict[str, str]:
-        return {member.name: member.description for member in members if member.description}
-
-    description = api_def.description or base.description
-    parts = (api_def.description_prefix, description, api_def.description_suffix)
-    return Prose(
-        base.origin,
-        api_def.summary or base.summary,
-        "\n".join(filter(None, parts)),
-        {**base.inputs, **described(api_def.in_arg)},
-        {**base.outputs, **described(api_def.out_arg)},
-        {**base.attrs, **described(api_def.attr)},
+        by_name[api_def.graph_op_name].append(api_def)
+    merged = (
+        (name, _merge(earlier.get(name) or Prose(path.name), api_defs))
+        for name, api_defs in by_name.items()
     )
+    return Source(prose={name: prose for name, prose in merged if prose != Prose(prose.origin)})
+
+
+def _merge(base: Prose, api_defs: Iterable[Any]) -> Prose:
+    summary, description = base.summary, deque([base.description])
+    inputs, outputs, attrs = dict(base.inputs), dict(base.outputs), dict(base.attrs)
+    for api_def in api_defs:
+        summary = api_def.summary or summary
+        if api_def.description:
+            description = deque([api_def.description])
+        description.appendleft(api_def.description_prefix)
+        description.append(api_def.description_suffix)
+        for texts, members in (
+            (inputs, api_def.in_arg),
+            (outputs, api_def.out_arg),
+            (attrs, api_def.attr),
+        ):
+            texts |= {member.name: member.description for member in members if member.description}
+    return Prose(base.origin, summary, "\n".join(filter(None, description)), inputs, outputs, attrs)
 
 
 def _without_heredocs(text: str) -> str:
@@ -52,10 +57,9 @@ def _without_heredocs(text: str) -> str:
             converted.append(line)
             continue
         field, terminator = start.groups()
-        end = re.compile(rf"{terminator}\b\s*(?=$|[}}\],;#])")
         content = []
         for _, line in lines:
-            if stop := end.match(line):
+            if line.startswith(terminator) and _AFTER_TERMINATOR.match(line, len(terminator)):
                 break
             content.append(line.translate(_ESCAPES))
         else:
@@ -65,5 +69,5 @@ def _without_heredocs(text: str) -> str:
                 number,
             )
         literal = "\\n".join(content)
-        converted += [f'{field}"{literal}"', *[""] * len(content), line[stop.end() :]]
+        converted += [f'{field}"{literal}"', *[""] * len(content), line[len(terminator) :]]
     return "\n".join(converted)

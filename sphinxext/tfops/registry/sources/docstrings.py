@@ -18,7 +18,8 @@ _REST_OF_SENTENCE = r"(?:`[^`]*+`|[^`.])*+\."
 _TYPE_SENTENCES = re.compile(
     rf"An optional {_REST_OF_SENTENCE}\s+Defaults\sto\s`.*?`\.(?=\s|$)"
     rf"|(?:A (?:mutable )?`Tensor`|A list of (?:mutable )?`Tensor` objects)\."
-    rf" (?:Must be one of the following types:|(?:Must have|Has) the same type as) {_REST_OF_SENTENCE}"
+    rf" (?:Must be one of the following types:|(?:Must have|Has) the same type as) "
+    rf"{_REST_OF_SENTENCE}"
     rf"|An? {_REST_OF_SENTENCE}"
 )
 
@@ -43,7 +44,8 @@ def _prose(op: str, docstring: str, names: dict[str, str], origin: str) -> Prose
     above, _, returns = docstring.rpartition("\nReturns:\n")
     lead, _, arguments = above.rpartition("\nArgs:\n")
     summary, _, description = lead.partition("\n\n")
-    inputs, attrs = {}, {}
+    inputs: dict[str, str] = {}
+    attrs: dict[str, str] = {}
     # The last argument is the name of the node.
     for name, entry in _entries(arguments)[:-1]:
         generated, text = _split_entry(entry)
@@ -57,7 +59,7 @@ def _prose(op: str, docstring: str, names: dict[str, str], origin: str) -> Prose
         _outputs(op, returns),
         attrs,
     )
-    return undo_renames(prose, names, {*names.values()})
+    return undo_renames(prose, op, names, {*names.values()})
 
 
 def _entries(section: str) -> list[tuple[str, str]]:

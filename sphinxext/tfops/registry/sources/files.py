@@ -22,7 +22,7 @@ _SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 # Only to pass quickly over the rest of a project; the content still tells the kind.
 _SUFFIXES = frozenset(
     {".cc", ".cpp", ".cxx", ".c++", ".cu", ".h", ".hh", ".hpp", ".inc", ".go"}
-    | {".pbtxt", ".prototxt", ".textproto", ".txtpb", ".txt"}
+    | {".pbtxt", ".prototxt", ".textproto", ".txtpb", ".pb", ".binpb"}
 )
 
 

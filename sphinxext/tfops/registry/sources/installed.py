@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sphinxext.tfops.cache import cached, fingerprint
 from sphinxext.tfops.child import tensorflow_folder
-from sphinxext.tfops.registry.model import Source
+from sphinxext.tfops.registry.model import Prose, Source
 
 # Thousands of folders that hold no wrapper.
 _PASSED_OVER = ("include", "_api", "__pycache__")
@@ -32,7 +32,7 @@ def _read(folder: Path) -> Source:
     from sphinxext.tfops.registry.sources.origin import tensorflows
 
     origin = tensorflows("Python wrappers", [folder / "tools" / "pip_package" / "setup.py"])
-    prose = {}
+    prose: dict[str, Prose] = {}
     for module in _wrapper_modules(folder):
         prose.update(prose_in_module(module.read_text("utf-8-sig", errors="replace"), origin))
     return mend_source(Source(prose=prose))

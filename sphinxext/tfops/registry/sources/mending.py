@@ -5,12 +5,15 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from textwrap import dedent
 
+from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Prose, Source
 from sphinxext.tfops.registry.registry import first_sentence
 
 _ENDS_NO_SENTENCE = re.compile(r"\b(an?|the|of|to|at|in|for|from|with|by|as|and|or|that)\Z")
 _FORMULA_OR_ENTRY = re.compile(r"\w+:\s|[^`\n]*?(=|<-)")
 _QUOTED = re.compile(r"`[^`\n]*+`")
+# Where an api_def file forgot to end a heredoc, its next field became part of the text.
+_LEAKED_FIELD = re.compile(r"^ *+}\n *+(in_arg|out_arg|attr) {$", re.MULTILINE)
 _WORD = re.compile(r"[(*'\"]*+[A-Za-z][A-Za-z'-]*+[)*'\".,:;]*+")
 
 
@@ -19,16 +22,23 @@ def mend_source(source: Source) -> Source:
     return replace(source, prose={name: p for name, p in mended if p != Prose(p.origin)})
 
 
-def undo_renames(prose: Prose, renamed: Mapping[str, str], members: Collection[str]) -> Prose:
+def undo_renames(
+    prose: Prose, op: str, renamed: Mapping[str, str], members: Collection[str]
+) -> Prose:
     """Puts the registry's names back where a wrapper's generator replaced them, in backticks.
 
-    `renamed` maps the wrapper's names to the registry's. One that the registry uses too stays,
-    since it could mean either.
+    `renamed` maps the wrapper's names to the registry's. One that is among the op's `members`
+    too stays, since it could mean either.
     """
-    quoted = {f"`{new}`": f"`{old}`" for new, old in renamed.items() if new not in members}
-    if not quoted:
-        return prose
-    return _edit(prose, lambda text: _QUOTED.sub(lambda m: quoted.get(m[0], m[0]), text))
+
+    def original(quoted: re.Match[str]) -> str:
+        name = quoted[0][1:-1]
+        # The op is renamed too (Mul is Multiply), but only this stock sentence shows where.
+        if quoted.string.startswith(" supports broadcasting", quoted.end()):
+            return f"`{op}`" if op in bundled.names() and name not in bundled.names() else quoted[0]
+        return quoted[0] if name in members else f"`{renamed.get(name, name)}`"
+
+    return _edit(prose, lambda text: _QUOTED.sub(original, text))
 
 
 def reads_as_sentences(text: str) -> bool:
@@ -56,6 +66,8 @@ def _tidy(text: str) -> str:
     # Left over from "name: = text", by which a C++ doc string turned off the generated type.
     if text.startswith(("= ", ": ")):
         text = text[2:]
+    if "}\n" in text and (leak := _LEAKED_FIELD.search(text)):
+        text = text[: leak.start()]
     text = text.rstrip().lstrip("\n")
     if text[:1].isspace() and (text[:4].strip(" ") or reads_as_sentences(text.split("\n\n")[0])):
         return dedent(text).lstrip()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +22,8 @@ _NAME = re.compile(r"[A-Za-z_][\w>]*", re.ASCII)
 _DEBUG_MARKER = re.compile(r"^go/\w+[ \t]*$", re.MULTILINE)
 # How each message starts: the tags and lengths that lead to its first string.
 _LENGTH = rb"[\x80-\xff]{0,9}[\x00-\x7f]"
-_SAVED_MODEL = re.compile(rb"(\x08\x01)?\x12%s[\n\x12]" % _LENGTH)
-_META_GRAPH = re.compile(rb"\n%s(\n[\x01-\x7f][ -~]+)?[\x12\"*]" % _LENGTH)
+_SAVED_MODEL = re.compile(rb"\x08\x01\x12|\x12%s[\n\x12]" % _LENGTH)
+_META_GRAPH = re.compile(rb"\n%s(\n[\x01-\x7f][ -~]+)?[\x12\"*]|[\x1a\"*2:]" % _LENGTH)
 _GRAPH = re.compile(rb"\n%s\n%s[ -~]+\x12[\x01-\x7f][A-Za-z_]" % (_LENGTH, _LENGTH))
 _OP_LIST = re.compile(rb"\n%s\n[\x01-\x7f][A-Za-z_]" % _LENGTH)
 
@@ -47,12 +46,11 @@ def read_binary(path: Path) -> Source:
         raise NotASourceError(GRAPH_GIVEN)
     # An OpList's first name can pass for the version string that may open a MetaGraph.
     if _META_GRAPH.match(head):
-        with suppress(wire.DamagedError):
-            meta_graph = slim.read_binary(path, "MetaGraphDef")
-            if meta_graph.HasField("graph_def"):
-                return _model_source(meta_graph, path)
-        if not _OP_LIST.match(head):
-            raise wire.DamagedError
+        try:
+            return _model_source(slim.read_binary(path, "MetaGraphDef"), path)
+        except wire.DamagedError:
+            if not _OP_LIST.match(head):
+                raise
     if not _OP_LIST.match(head):
         raise NotASourceError(
             f"this binary file holds no op definitions; {EXPECTED} "
@@ -68,7 +66,7 @@ def read_binary(path: Path) -> Source:
 
 def _model_source(model: Any, path: Path) -> Source:
     meta_graphs = getattr(model, "meta_graphs", [model])
-    if not meta_graphs:
+    if not any(meta.HasField("graph_def") for meta in meta_graphs):
         raise wire.DamagedError
     op_defs = (op for meta in meta_graphs for op in meta.meta_info_def.stripped_op_list.op)
     # A model's copy of a built-in op is usually older than the bundled one.

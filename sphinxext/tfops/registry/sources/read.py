@@ -120,10 +120,12 @@ def _read_folder(folder: Path, known: Known) -> Source:
     @contextmanager
     def reporting(path: Path) -> Iterator[None]:
         try:
-            with _readable(), suppress(NotASourceError):
+            with _readable():
                 yield
         except InputError as error:
-            diagnostics.append(Diagnostic(str(error), str(path), error.line))
+            is_expected = path.relative_to(folder).as_posix() in files.CHECKOUT_PARTS
+            if is_expected or not isinstance(error, NotASourceError):
+                diagnostics.append(Diagnostic(str(error), str(path), error.line))
 
     by_kind = defaultdict(list)
     for path in files.members(folder):

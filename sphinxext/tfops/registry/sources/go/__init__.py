@@ -56,4 +56,5 @@ def _prose(wrapper: Wrapper, op: Op, reformatted: bool, origin: str) -> Prose:
         {outputs[go]: text for go, text in comment.outputs.items() if go in outputs},
         attrs,
     )
-    return undo_renames(prose, renamed, {*op.attrs, *(a.name for a in (*op.inputs, *op.outputs))})
+    members = {*op.attrs, *(arg.name for arg in (*op.inputs, *op.outputs))}
+    return undo_renames(prose, op.name, renamed, members)

@@ -59,11 +59,13 @@ def parse_setter(setter: Setter, reformatted: bool) -> SetterComment:
 
 
 def parse_wrapper(wrapper: Wrapper, reformatted: bool) -> WrapperComment:
-    lines, deprecation = [], None
+    lines: list[str] = []
+    deprecation = None
     for line in wrapper.comment:
         if match := _DEPRECATED.fullmatch(line):
             deprecation = Deprecation(int(match[1]), match[2])
-            del lines[len(lines) - (lines[-1:] == [""]) :]
+            if lines[-1:] == [""]:
+                lines.pop()
         else:
             lines.append(line)
 
@@ -71,11 +73,11 @@ def parse_wrapper(wrapper: Wrapper, reformatted: bool) -> WrapperComment:
     if arguments and not _entries(lines[arguments:], wrapper.parameters, reformatted):
         arguments = 0
     returns = _returns_line(lines, arguments, len(wrapper.outputs))
-    lead = _markdown(lines[: arguments or returns], reformatted)
-    summary, _, description = lead.partition("\n\n")
+    lead = [*lines[: arguments or returns], ""]
+    gap = lead.index("")
     return WrapperComment(
-        summary,
-        description,
+        _markdown(lead[:gap], reformatted),
+        _markdown(lead[gap:], reformatted),
         _entries(lines[arguments:returns], wrapper.parameters, reformatted) if arguments else {},
         _outputs(lines[returns:], list(wrapper.outputs), reformatted),
         deprecation,

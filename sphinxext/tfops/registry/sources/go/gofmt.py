@@ -7,14 +7,18 @@ and whether blank lines surrounded it must be told from the text.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
-from textwrap import dedent
+from textwrap import dedent, indent
 
 from sphinxext.tfops.registry.sources.mending import reads_as_sentences
 
 _QUOTES = str.maketrans({"”": "''", "“": "``"})
 # What gofmt promotes to a heading when it stands alone: a capital, no punctuation to speak of.
 _PROMOTED = re.compile(r"# [A-Z][^;:!?+*/=\[\]{}_^°&§~%#@<\">\\]*+(?<=[A-Za-z0-9])")
-_LIST_ITEM = re.compile(r"\s*+([-*+]|\d++[.)])\s")
+# "- text", "1. text", "(a) text", "name: text".
+_ITEM = re.compile(r"\s*+([-*+]|\d++\.|\(?\w\)|[a-z]\w*+:)\s")
+_BRACKET = re.compile(r"[][(){}]")
+# A shorter line wasn't broken for its length.
+_FULL_LINE = 60
 
 
 def was_applied(comments: Iterable[Sequence[str]]) -> bool:
@@ -26,47 +30,101 @@ def was_applied(comments: Iterable[Sequence[str]]) -> bool:
     )
 
 
-def rejoin(lines: Sequence[str]) -> Sequence[str]:
+def rejoin(lines: Sequence[str]) -> list[str]:
     """The lines that continue an argument's first, which gofmt cut off from it."""
-    if len(lines) > 1 and not lines[0] and not lines[1].startswith("\t"):
-        return lines[1:]
-    # Those that were indented stayed in the argument's block, under its tab.
-    attached = next((i for i, line in enumerate(lines) if not line.startswith("\t")), len(lines))
-    rest = lines[attached:]
-    return [*(line[1:] for line in lines[:attached]), *(rest and attached and rejoin(rest) or rest)]
+    # Those that were indented stayed in the argument's block, as they were but for its tab.
+    end = next((i for i, line in enumerate(lines) if line[:1] not in ("", "\t")), len(lines))
+    kept = [line.removeprefix("\t") for line in lines[:end]]
+    if end < len(lines) and not lines[end].startswith(("@compatibility", "*NOTE*")):
+        _drop_blank(kept)
+    return [*kept, *lines[end:]]
 
 
 def restore(lines: Sequence[str]) -> list[str]:
-    restored: list[str] = []
-    fenced = False
-    # The columns of the brackets that are open in the fenced code so far.
-    brackets: list[int] = []
-    joins_next = False
+    text = _Text()
     for is_block, run in _runs([_straighten(line) for line in lines]):
-        if not is_block:
-            if joins_next and len(run) > 1 and _follows_block(run[1], fenced):
-                del run[0]
-            for index, line in enumerate(run):
-                is_alone = not any(run[max(index - 1, 0) : index]) and run[
-                    index + 1 : index + 2
-                ] == [""]
-                if is_alone and not fenced and _PROMOTED.fullmatch(line):
-                    run[index] = line.removeprefix("# ")
-        elif fenced:
-            opens = restored[-2:-1] and _is_fence(restored[-2])
-            depth = brackets[-1] + 1 - _indent(run[0]) if brackets else 0 if opens else 2
-            run = [" " * min(depth, 60) + line if line else "" for line in run]
-            _drop_blank(restored)
-            joins_next = True
+        if is_block:
+            text.add_block(dedent("\n".join(run)))
         else:
-            run, joins_next = _unfenced_block(run, restored)
-        for line in run:
-            if _is_fence(line):
-                fenced, brackets = not fenced, []
-            elif fenced:
-                _track_brackets(line, brackets)
-        restored += run
-    return restored
+            text.add_unindented(run)
+    return text.lines
+
+
+class _Text:
+    """Markdown, put together from top to bottom."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._fenced = False
+        self._in_doctest = False
+        #: The columns of the brackets that are open in this paragraph or fence.
+        self._brackets: list[int] = []
+        #: Whether the last block was joined to the line above it.
+        self._joined = False
+
+    def add_unindented(self, run: list[str]) -> None:
+        if self._joined and len(run) > 1 and self._continues(run[1]):
+            run = run[1:]
+        for above, line, below in zip(["", *run], run, [*run[1:], None], strict=False):
+            if not above and below == "" and not self._fenced and _PROMOTED.fullmatch(line):
+                line = line.removeprefix("# ")
+            self._add(line)
+
+    def add_block(self, block: str) -> None:
+        above = self.lines[-2] if len(self.lines) > 1 else ""
+        first_line = block.partition("\n")[0]
+        is_text = "```" in block or reads_as_sentences(block.partition("\n\n")[0])
+        self._joined = True
+        if self._brackets and (self._fenced or self._in_doctest or not is_text):
+            depth = min(self._brackets[-1] + 1 - _indent(first_line), _FULL_LINE)
+        elif self._fenced:
+            depth = 0 if _is_fence(above) else 2
+        elif self._in_doctest:
+            depth = 4
+        elif not _runs_into(above, first_line, is_text):
+            depth, self._joined = 0 if is_text else 4, False
+        else:
+            depth = 2
+        if self._joined:
+            _drop_blank(self.lines)
+        for line in indent(block, " " * depth).split("\n"):
+            self._add(line)
+
+    def _continues(self, line: str) -> bool:
+        """Whether this line, below a block, belongs to the same paragraph or statement."""
+        if self._brackets or (self._fenced and _is_fence(line)):
+            return True
+        if self._fenced:
+            return not self.lines[-1].endswith(("]", ")")) or line.startswith("#")
+        if self._in_doctest:
+            return line.startswith((">>>", "..."))
+        return line[:1].islower() or bool(_ITEM.match(line))
+
+    def _add(self, line: str) -> None:
+        if not self._fenced and self.lines[-1:] == [""]:
+            self._brackets, self._in_doctest = [], False
+        self.lines.append(line)
+        self._in_doctest |= line.startswith(">>>")
+        if _is_fence(line):
+            self._fenced, self._brackets = not self._fenced, []
+        for bracket in _BRACKET.finditer(line):
+            if bracket[0] in ")]}":
+                del self._brackets[-1:]
+            else:
+                # What follows a bracket at the end of a line hangs, with nothing to align to.
+                hangs = bracket.end() == len(line)
+                self._brackets.append(_indent(line) + 3 if hangs else bracket.start())
+
+
+def _runs_into(line: str, first_of_block: str, is_text: bool) -> bool:
+    """Whether an indented line continued the one above it, with no blank line between."""
+    if not line or line.endswith(":") or _is_fence(line) or _is_fence(first_of_block):
+        return False
+    if _ITEM.match(line) or line[-1] in "+&=":
+        return True
+    if line.endswith(".") or (" =" in first_of_block and not is_text):
+        return False
+    return is_text or line.endswith(",") or len(line) >= _FULL_LINE
 
 
 def _straighten(line: str) -> str:
@@ -76,37 +134,17 @@ def _straighten(line: str) -> str:
 
 def _runs(lines: Sequence[str]) -> Iterator[tuple[bool, list[str]]]:
     """The blocks, less their tab, and the lines between them."""
+    filled = [index for index, line in enumerate(lines) if line]
     in_block = [line.startswith("\t") for line in lines]
-    for index in range(1, len(lines) - 1):
-        if not lines[index] and in_block[index - 1] and lines[index + 1].startswith("\t"):
-            in_block[index] = True
+    for above, below in pairwise(filled):
+        if in_block[above] and in_block[below]:
+            in_block[above:below] = [True] * (below - above)
     for is_block, pairs in groupby(zip(in_block, lines, strict=True), key=lambda pair: pair[0]):
         yield is_block, [line.removeprefix("\t") for _, line in pairs]
 
 
-def _unfenced_block(block: list[str], above: list[str]) -> tuple[list[str], bool]:
-    """The block as text or as code, and whether it may run on into the line below."""
-    text = "\n".join(block)
-    previous = above[-2] if len(above) > 1 else ""
-    first_paragraph = text.split("\n\n")[0].split("```")[0]
-    is_text = any(map(_is_fence, block)) or reads_as_sentences(first_paragraph)
-    is_cut_off = bool(previous) and previous[-1] not in ".:" and not _is_fence(previous)
-    if _LIST_ITEM.match(previous) and not previous.endswith(":") or (is_text and is_cut_off):
-        _drop_blank(above)
-        return ["  " + line if line else "" for line in block], True
-    if is_text:
-        return dedent(text).split("\n"), block[-1][-1:] not in ".`"
-    return ["    " + line if line else "" for line in block], False
-
-
-def _follows_block(line: str, fenced: bool) -> bool:
-    if fenced:
-        return not line.startswith("#")
-    return line[:1].islower() or bool(_LIST_ITEM.match(line))
-
-
 def _drop_blank(lines: list[str]) -> None:
-    if lines and not lines[-1]:
+    if lines[-1:] == [""]:
         lines.pop()
 
 
@@ -116,12 +154,3 @@ def _is_fence(line: str) -> bool:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
-
-
-def _track_brackets(line: str, brackets: list[int]) -> None:
-    for column, character in enumerate(line):
-        if character in "([{":
-            # Nothing follows a bracket at the end of its line, so there is nothing to align to.
-            brackets.append(column if column < len(line) - 1 else _indent(line) + 3)
-        elif character in ")]}" and brackets:
-            brackets.pop()

@@ -58,7 +58,7 @@ def parse_wrappers(text: str) -> list[Wrapper]:
             setters[attr_type].append(
                 Setter(key[0].strip('"'), "".join(value[1:]), function.comment)
             )
-        elif tokens[2:3] == ["("] and "tf.OpSpec" in tokens:
+        elif tokens[2:4] == ["(", "scope"] and "opspec" in tokens:
             wrappers.append((function, _fields(_group_after(tokens, "tf.OpSpec", "{"))))
     # Handwritten functions that compute the op's name say nothing about any one op.
     return [
@@ -82,7 +82,8 @@ def _functions(text: str) -> Iterator[_Function]:
                 _, line = next(lines, (0, "*/"))
         elif line.startswith("func "):
             body = [line]
-            while line.rstrip() != "}" and not body[0].rstrip().endswith("}"):
+            is_one_line = line.rstrip().endswith("}")
+            while not is_one_line and line.rstrip() != "}":
                 _, line = next(lines, (0, "func "))
                 if line.startswith("func "):
                     raise InputError(f"this function is truncated; {_REMEDY}", number)
