@@ -52,6 +52,12 @@ def test_a_prefix_and_a_suffix_wrap_an_earlier_description(tmp_path):
     assert source.prose["A"].description == "First.\nMiddle.\nLast."
 
 
+def test_a_long_run_of_backslashes_is_kept(tmp_path):
+    run = "\\" * 100_001
+    source = read_text(tmp_path, f'op {{ graph_op_name: "A" summary: <<END\n{run}\nEND\n}}')
+    assert source.prose["A"].summary == run
+
+
 def test_a_field_swallowed_by_a_heredoc_is_cut_off(tmp_path):
     source = read_text(
         tmp_path,

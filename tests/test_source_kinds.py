@@ -65,7 +65,7 @@ def test_the_line_parser_agrees_with_protobuf(shared):
 )
 def test_how_a_file_is_saved_changes_nothing(tmp_path, text, comment):
     clean = read(write(tmp_path / "clean" / "source.DAT", text))
-    saved = f"\ufeff{comment} Édited\n\n{text}{comment} The end\n".replace("\n", "\r\n")
+    saved = f"\ufeff{comment} Édited\n\n{text}{comment} The end\n".replace("\n", " \r\n")
     assert clean.prose
     assert read(write(tmp_path / "source.DAT", saved)) == clean
 
@@ -98,6 +98,7 @@ def test_a_folder_joins_definitions_and_prose_and_reports_what_it_skips(tmp_path
     write(tmp_path / "cc" / "proof.CC", CPP)
     write(tmp_path / "cc" / "kernel.cc", "int main() {}")
     write(tmp_path / "graph.pbtxt", GRAPH)
+    write(tmp_path / "wrappers_test.go", GO)
     write(tmp_path / ".git" / "old.cc", CPP.replace("Proof", "Old"))
     write(tmp_path / "a.pbtxt", 'op { graph_op_name: "Proof" summary: "Waits." }')
     broken = write(tmp_path / "b.pbtxt", 'op {\ngraph_op_name: "B"\nsummary: <<END\n')

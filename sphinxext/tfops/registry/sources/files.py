@@ -67,7 +67,8 @@ def _walk(folder: Path) -> list[Path]:
     return [
         parent / name
         for parent, name in entries
-        if name.startswith("api_def_") or name[name.rfind(".") :].lower() in _SUFFIXES
+        if (name.startswith("api_def_") or name[name.rfind(".") :].lower() in _SUFFIXES)
+        and not name.endswith("_test.go")
     ]
 
 

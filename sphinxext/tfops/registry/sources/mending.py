@@ -68,7 +68,7 @@ def _tidy(text: str) -> str:
         text = text[2:]
     if "}\n" in text and (leak := _LEAKED_FIELD.search(text)):
         text = text[: leak.start()]
-    text = text.rstrip().lstrip("\n")
+    text = "\n".join(map(str.rstrip, text.split("\n"))).strip("\n")
     if text[:1].isspace() and (text[:4].strip(" ") or reads_as_sentences(text.split("\n\n")[0])):
         return dedent(text).lstrip()
     return text

@@ -105,13 +105,9 @@ def _returns_line(lines: Sequence[str], arguments: int, outputs: int) -> int:
         return start or len(lines)
     # With no arguments above it, it may as well be the description's own last paragraph.
     # That one reads on in lower case, where an output's text starts a sentence.
-    first = lines[start].partition("Returns ")[2][:1]
-    is_output = not (first.islower() or first == "`") and "" not in lines[start:]
-    return (
-        start
-        if is_output and (outputs == 1 or _SEAM.search("\n".join(lines[start:])))
-        else len(lines)
-    )
+    text = "\n".join(lines[start:]).partition("Returns ")[2]
+    reads_on = text[:1].islower() or text.startswith("`") or "\n\n" in text
+    return len(lines) if reads_on or (outputs > 1 and not _SEAM.search(text)) else start
 
 
 def _outputs(lines: Sequence[str], names: Sequence[str], reformatted: bool) -> dict[str, str]:

@@ -2,10 +2,10 @@
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.attrs import value_from_proto
-from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.model import Arg, Attr, Op
 from sphinxext.tfops.registry.sources.go.comments import parse_setter, parse_wrapper
 from sphinxext.tfops.registry.sources.go.syntax import Setter, Wrapper
+from sphinxext.tfops.registry.sources.lines import parse_lines
 
 # Go type → the attribute's kind, and the field of AttrValue that holds it.
 _KINDS = {
@@ -52,7 +52,7 @@ def _optional_attr(setter: Setter) -> Attr:
     kind, field = _kind(setter.go_type)
     comment = parse_setter(setter, reformatted=False)
     try:
-        default = value_from_proto(parse_text(f"{field}: {comment.default}", "AttrValue"))
+        default = value_from_proto(parse_lines(f"{field}: {comment.default}", "AttrValue"))
     except InputError:
         default = None
     return Attr(setter.attr, kind, default, minimum=comment.minimum)
