@@ -35,6 +35,7 @@ def test_a_code_span_that_names_an_op_is_linked(name):
         "Changes '*left' and '*right', of shape (*, 3) or (3, *), in \"*.a\" or \"*.b\".",
         "__init__, _hidden and types_, m_{t-1} and v_{t-1}",
         "Run $TOOL $in.png, in $HOME/$USER or ${A}/${B}, for $5 or $6.",
+        "*f[i]() and ![]()",
         "Split at '\\n'.",
     ],
 )

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.helpers import parseLinkLabel
 from markdown_it.rules_inline import StateInline
 
 from sphinxext.tfops.render.markdown.linking import URL
@@ -29,6 +30,7 @@ _IMAGE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _SWAPPED_LINK = re.compile(rf"\[({URL})\]\((?!\s*<?(?i:http))([^()]++)\)", re.ASCII)
+_TARGET = re.compile(r"\]\( *+<?http", re.IGNORECASE)
 _BOLD_CODE = re.compile(r"<b>`([^`]++)`</b>")
 _COMPATIBILITY = re.compile(r"@compatibility\((\w++)\)|@end_compatibility")
 _DELIMITERS = re.compile(r"\*++|_++")
@@ -44,10 +46,28 @@ _EMPHASIS = re.compile(
 
 def add_inline_rules(parser: MarkdownIt) -> None:
     parser.inline.ruler.after("text", "quirks", _quirks)
+    parser.inline.ruler.at("link", _link)
+    parser.inline.ruler.at("image", _markdown_image)
 
 
 def compatibility_title(product: str) -> str:
     return f"{_PRODUCTS.get(product, product)} compatibility"
+
+
+def _link(state: StateInline, silent: bool) -> bool:
+    return _has_target(state, "[") and rules_inline.link(state, silent)
+
+
+def _markdown_image(state: StateInline, silent: bool) -> bool:
+    return _has_target(state, "![") and rules_inline.image(state, silent)
+
+
+def _has_target(state: StateInline, opener: str) -> bool:
+    """markdown-it doesn't validate an empty target, and so takes x[i]() for a link."""
+    if not state.src.startswith(opener, state.pos):
+        return False
+    end = parseLinkLabel(state, state.pos + len(opener) - 1)
+    return end >= 0 and bool(_TARGET.match(state.src, end))
 
 
 def _math(state: StateInline, match: re.Match[str]) -> None:

@@ -12,7 +12,7 @@ from sphinxext.tfops.render.markdown.pseudocode import code_runs, indent_of
 
 _ENTRY = re.compile(
     r""" \ *+ (?: (?P<name>[a-z]\w*+(?:,\ \w++)*+)\ ?: | `[^`]++`: | "\w*+": | \[\w++\+?\]:
-                | [A-Z]\w*[A-Z]\w*+: | \(\w\) ) (?:\ |$)""",
+                | [A-Z][a-z]*+[A-Z]\w*+: | \(\w\) ) (?:\ |$)""",
     re.VERBOSE,
 )
 _EQUATION = re.compile(r" *+(?:`[^`]++`[.,]?$|(?:`\w++`=)?\\\\\()")
