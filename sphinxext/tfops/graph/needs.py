@@ -1,0 +1,176 @@
+"""What a graph needs in order to load: a release of TensorFlow, packages, and Python.
+
+Loading means that the release accepts the op and attributes of every node that can run. What the
+registry doesn't record, such as shape functions and kernels, is not weighed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sphinxext.tfops.graph.limits import Limit, node_limits, version_limits
+from sphinxext.tfops.graph.model import Format, Graph, Node
+from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.registry import bundled, history
+from sphinxext.tfops.registry.history import Releases, Version
+from sphinxext.tfops.registry.packages import Package, package_of
+from sphinxext.tfops.registry.registry import Registry
+
+PYTHON_OPS = frozenset({"PyFunc", "PyFuncStateless", "EagerPyFunc"})
+
+
+@dataclass(frozen=True, slots=True)
+class Decider:
+    """A fact of the graph that rules out some releases."""
+
+    #: In Markdown: "attribute `explicit_paddings` of `MaxPool`".
+    text: str
+    op: str
+    attr: str
+    value: str
+    #: The next release that takes it; where none does, the first of those that no longer do.
+    version: Version
+    #: The first node that shows it, and that node's function. Empty where there is none.
+    node: str
+    function: str
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    #: The oldest release that loads the graph. OLDEST means that one or earlier.
+    release: Version
+    deciders: tuple[Decider, ...]
+    #: What `release` would be without the attributes that are at their defaults, if lower.
+    release_if_stripped: Version | None
+    #: Set when the newest release doesn't load the graph. Below `release` when none does.
+    last_release: Version | None
+    last_deciders: tuple[Decider, ...]
+    #: The releases between the oldest and the last that don't load it.
+    gaps: tuple[Version, ...]
+    #: Attributes away from their defaults that `release` passes over, so results may differ.
+    ignored: tuple[Decider, ...]
+    python_ops: tuple[str, ...]
+    packages: Mapping[Package, tuple[str, ...]]
+    #: Ops that only the project's own sources define.
+    custom_ops: tuple[str, ...]
+    unknown_ops: tuple[str, ...]
+
+
+class _Survey:
+    """One pass over the nodes that loading instantiates."""
+
+    def __init__(self, graph: Graph, registry: Registry) -> None:
+        #: Each with the first node that shows it, and that node's function.
+        self.limits = dict.fromkeys(version_limits(graph), ("", ""))
+        is_tensorflows: dict[str, bool] = {}
+        program = Program(graph, registry)
+        for node, function in _loaded_nodes(program):
+            op = node.op
+            if op in program.functions:
+                continue
+            if op not in is_tensorflows:
+                was_once = history.op_removed(op) is not None and registry.op(op) is None
+                is_tensorflows[op] = was_once or op in bundled.names()
+            for limit in node_limits(node) if is_tensorflows[op] else ():
+                self.limits.setdefault(limit, (node.name, function))
+        self.ops = sorted(is_tensorflows)
+        self.foreign_ops = [op for op in self.ops if not is_tensorflows[op]]
+
+    def refusing(self, release: Version) -> tuple[Decider, ...]:
+        return self._deciders(release, ((it, it.refused_by) for it in self.limits))
+
+    def ignoring(self, release: Version) -> tuple[Decider, ...]:
+        found = (it for it in self.limits if release in it.ignored_by)
+        return self._deciders(release, ((it, it.ignored_by | it.refused_by) for it in found))
+
+    def _deciders(
+        self, release: Version, limits: Iterable[tuple[Limit, Releases]]
+    ) -> tuple[Decider, ...]:
+        """The latest first, and ops before attributes."""
+        deciders = [
+            Decider(it.text, it.op, it.attr, it.value, _turn(release, against), *self.limits[it])
+            for it, against in limits
+            if release in against
+        ]
+        deciders.sort(key=lambda it: (it.version, not it.attr), reverse=True)
+        return tuple({it.text: it for it in deciders}.values())
+
+
+def _turn(release: Version, against: Releases) -> Version:
+    taking = history.every_release() - against
+    if later := [it for it in taking if it > release]:
+        return min(later)
+    return min(it for it in against if it > max(taking, default=(0, 0)))
+
+
+def _loaded_nodes(program: Program) -> Iterator[tuple[Node, str]]:
+    graph = program.graph
+    # The loader of a SavedModel builds every function; an importer, only those that nodes name.
+    loaded = set(graph.functions if graph.format is Format.SAVED_MODEL else ())
+    pending = list(graph.nodes) if len(loaded) < len(graph.functions) else []
+    while pending:
+        for callee in program.callees(pending.pop()):
+            if callee not in loaded:
+                loaded.add(callee)
+                pending += callee.nodes
+    yield from ((node, "") for node in graph.nodes)
+    for function in filter(loaded.__contains__, graph.functions):
+        yield from ((node, function.name) for node in function.nodes)
+
+
+def _loading(limits: Sequence[Limit]) -> list[Version]:
+    return sorted(history.every_release().difference(*(limit.refused_by for limit in limits)))
+
+
+def _bounds(limits: Sequence[Limit]) -> tuple[Version, Version]:
+    """The oldest and newest release that load, or else the two demands that clash."""
+    if loading := _loading(limits):
+        return loading[0], loading[-1]
+    newest = max(history.every_release())
+    each = [_loading([limit]) or [newest] for limit in limits]
+    return max(releases[0] for releases in each), min(releases[-1] for releases in each)
+
+
+def needs_of(graph: Graph, registry: Registry) -> Needs:
+    survey = _Survey(graph, registry)
+    limits = list(survey.limits)
+    every, loading = sorted(history.every_release()), _loading(limits)
+    first, last = _bounds(limits)
+    before = [release for release in every if release < first]
+    after = [release for release in every if release > last]
+    stripped = min(_loading([limit for limit in limits if not limit.is_default]), default=first)
+
+    packages = defaultdict(list)
+    custom, unknown = [], []
+    for op in survey.foreign_ops:
+        if package := package_of(op):
+            packages[package].append(op)
+        else:
+            (custom if registry.op(op) else unknown).append(op)
+
+    return Needs(
+        release=first,
+        deciders=tuple(it for it in survey.refusing(before[-1]) if it.version >= first)
+        if before
+        else (),
+        release_if_stripped=stripped if stripped < first else None,
+        last_release=last if after else None,
+        last_deciders=tuple(it for it in survey.refusing(after[0]) if it.version == after[0])
+        if after
+        else (),
+        gaps=tuple(it for it in every if first <= it <= last and it not in loading),
+        ignored=tuple(it for it in survey.ignoring(first) if it.version > first),
+        python_ops=tuple(op for op in survey.ops if op in PYTHON_OPS),
+        packages={package: tuple(ops) for package, ops in packages.items()},
+        custom_ops=tuple(custom),
+        unknown_ops=tuple(unknown),
+    )
+
+
+def obstacles(graph: Graph, registry: Registry, target: Version) -> list[Decider]:
+    """What stops the graph from loading in one release, foreign ops aside.
+
+    A release that is not on record is taken to be like the last one before it, or the oldest.
+    """
+    known = max((it for it in history.every_release() if it <= target), default=history.OLDEST)
+    return list(_Survey(graph, registry).refusing(known))

@@ -1,0 +1,29 @@
+"""The packages that register ops which TensorFlow itself doesn't."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+from sphinxext.tfops.registry.bundled import DATA
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    title: str
+    #: What to install. Like the next two, empty where no Python package has the ops.
+    distribution: str = ""
+    module: str = ""
+    #: The Python that registers the ops: the import, and more where libraries load lazily.
+    statement: str = ""
+
+
+@cache
+def _packages_by_op() -> dict[str, Package]:
+    by_op: dict[str, Package] = {}
+    for entry in json.loads((DATA / "packages.json").read_bytes()):
+        by_op |= dict.fromkeys(entry["ops"], Package(**entry["package"]))
+    return by_op
+
+
+def package_of(op: str) -> Package | None:
+    return _packages_by_op().get(op)
