@@ -14,9 +14,11 @@ from sphinxext.tfops.values import DType, Shape, Tensor, Value
 PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"})
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 CONSTANTS = frozenset({"Const", "HostConst"})
+MERGES = frozenset({"Merge", "RefMerge", "_XlaMerge"})
 #: Up to this GraphDef version, a Placeholder's empty shape means "unknown".
 _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
-_MAX_LIST_EXPANSION = 100_000
+#: The tensors that references to whole lists may add to a graph. Past it, each gives its first.
+_MAX_LIST_EXPANSION = 1_000_000
 
 
 class Endpoint(NamedTuple):
@@ -42,6 +44,7 @@ class Wired:
     output_slots: tuple[Slot, ...] = ()
     inputs: list[Endpoint] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
+    _outputs_by_name: dict[str, Slot] | None = None
 
     def attr(self, name: str) -> Value:
         """The node's value for an attribute, else the op's default."""
@@ -86,8 +89,17 @@ class Wired:
             return None
         return DType(f"{dtype.base}_ref") if arg.is_ref else dtype
 
+    def output_named(self, name: str) -> Slot | None:
+        if self._outputs_by_name is None:
+            self._outputs_by_name = {slot.arg.name: slot for slot in reversed(self.output_slots)}
+        return self._outputs_by_name.get(name)
+
     def output_slot(self, port: int) -> Slot | None:
-        for slot in self.output_slots:
+        slots = self.output_slots
+        # A function can have thousands of outputs, each a single tensor.
+        if port < len(slots) and slots[port].start == port and slots[port].length:
+            return slots[port]
+        for slot in slots:
             if slot.start <= port and (slot.length is None or port < slot.start + slot.length):
                 return slot
         return None
@@ -113,7 +125,7 @@ class Body:
         self.by_name = {wired.node.name: wired for wired in reversed(self.nodes)}
         #: For ops with no definition: the outputs that references name, numbered as they appear.
         self.named_ports: dict[str, dict[str, int]] = {}
-        self._producer = program.graph.producer
+        self._program = program
         for wired in self.nodes:
             if wired.op:
                 wired.output_slots = wired.slots(wired.op.outputs)
@@ -129,19 +141,22 @@ class Body:
         if ":" not in reference or reference in self.by_name:
             return [Endpoint(reference, 0)]
         name, _, last = reference.rpartition(":")
-        index = int(last) if last.isdecimal() and len(last) < 10 else None
+        index = int(last) if last.isascii() and last.isdecimal() and len(last) < 20 else None
         if self.function is None or (index is not None and ":" not in name):
             return [Endpoint(reference, 0) if index is None else Endpoint(name, index)]
         output = last
         if index is not None:
             name, _, output = name.rpartition(":")
         producer = self.by_name.get(name)
-        for slot in producer.output_slots if producer else ():
-            if slot.arg.name == output:
-                if index is not None:
-                    return [Endpoint(name, slot.start + index)]
-                length = 1 if slot.length is None else min(slot.length, _MAX_LIST_EXPANSION)
-                return [Endpoint(name, slot.start + offset) for offset in range(length)]
+        if producer and (slot := producer.output_named(output)):
+            if index is not None:
+                return [Endpoint(name, slot.start + index)]
+            length = 1 if slot.length is None else slot.length
+            if length > self._program.list_expansion_left:
+                length = 1
+            elif length > 1:
+                self._program.list_expansion_left -= length
+            return [Endpoint(name, slot.start + offset) for offset in range(length)]
         ports = self.named_ports.setdefault(name, {})
         label = f"{output}[{index}]" if index else output
         return [Endpoint(name, ports.setdefault(label, len(ports)))]
@@ -178,7 +193,7 @@ class Body:
         """The shape of a placeholder, or of a variable's value."""
         op = wired.node.op
         shape = wired.attr("shape") if op in PLACEHOLDERS or op in VARIABLES else None
-        is_old = self._producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
+        is_old = self._program.graph.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
         if shape == Shape(()) and op == "Placeholder" and is_old:
             return None
         if shape == Shape(()) and op == "Variable":
@@ -218,10 +233,7 @@ class Body:
 
 def is_back_edge(producer: Node, consumer: Node) -> bool:
     """Whether this is the edge that closes a TensorFlow 1 loop."""
-    return producer.op in ("NextIteration", "RefNextIteration") and consumer.op in (
-        "Merge",
-        "RefMerge",
-    )
+    return producer.op in ("NextIteration", "RefNextIteration") and consumer.op in MERGES
 
 
 class Program:
@@ -234,6 +246,7 @@ class Program:
         self.functions = {function.name: function for function in reversed(graph.functions)}
         self._ops: dict[str, Op | None] = {}
         self._bodies: dict[Function, Body] = {}
+        self.list_expansion_left = _MAX_LIST_EXPANSION
 
     def op(self, name: str) -> Op | None:
         """As in TensorFlow, a library function hides an op of the same name."""

@@ -1,8 +1,11 @@
 """Says what TensorFlow would make of a graph, from the registry alone. Shapes are not inferred."""
 
+from functools import cache
+
 from sphinxext.tfops.graph.checks import (
     attrs,
     calls,
+    cycles,
     edges,
     library,
     names,
@@ -19,7 +22,8 @@ _CHECKS_OF_A_BODY = (
     versions.check_deprecation,
     attrs.check_attrs,
     edges.check_inputs,
-    edges.check_cycles,
+    cycles.check_cycles,
+    cycles.check_loop_entries,
     outputs.check_outputs,
     placement.check_devices,
     placement.check_kernels,
@@ -37,11 +41,11 @@ def check_graph(program: Program) -> list[Finding]:
         *calls.check_recursion(built),
     ]
     unknown = names.unknown_ops(program)
-    bound = calls.bound_attrs(program)
-    scopes = [Scope(program, program.main, is_built=True)] + [
-        Scope(program, program.body(it), is_built=it in built, bound_attrs=bound[it.name])
-        for it in program.graph.functions
-        if program.functions[it.name] is it
+    bound = cache(lambda: calls.bound_attrs(program))
+    scopes = [Scope(program, program.main, True, bound)] + [
+        Scope(program, program.body(function), function in built, bound)
+        for function in program.graph.functions
+        if program.functions[function.name] is function
     ]
     for scope in scopes:
         names.check_ops(scope, unknown)

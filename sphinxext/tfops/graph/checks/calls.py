@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from sphinxext.tfops.graph.checks.attrs import has_kind
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, counted, listed, quoted
+from sphinxext.tfops.graph.checks.kinds import has_kind
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.wiring import Program, Wired
-from sphinxext.tfops.registry.model import Arg
+from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.values import AttrRef, DType, Func, Value
 
 _OUTRIGHT_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
@@ -27,7 +27,15 @@ def _followed_call(program: Program, node: Node) -> Function | None:
     if name in _OUTRIGHT_CALLS and isinstance(func := node.attrs.get("f"), Func):
         name = func.name
     function = program.functions.get(name)
-    return None if node.attrs.get("_disable_call_shape_inference") is True else function
+    return function if function and _is_followed(node) else None
+
+
+def _is_followed(node: Node) -> bool:
+    return node.attrs.get("_disable_call_shape_inference") is not True
+
+
+def names_followed_call(node: Node, attr: str) -> bool:
+    return attr == "f" and node.op in _OUTRIGHT_CALLS and _is_followed(node)
 
 
 def built_on_import(program: Program) -> dict[Function, list[Function]]:
@@ -59,28 +67,22 @@ def bound_attrs(program: Program) -> dict[str, set[str]]:
     """By function: its own attributes, and any others that some call passes to it."""
     functions = program.functions
     bound = defaultdict(set, {name: set(it.signature.attrs) for name, it in functions.items()})
-    for node in program.graph.all_nodes() if functions else ():
+    for node in program.graph.all_nodes():
         if node.op in functions:
             bound[node.op].update(node.attrs)
-        elif _takes_functions(program, node):
-            for _, func in node.function_attrs():
-                bound[func.name].update(name for name, _ in func.attrs)
+        for _, func in node.function_attrs():
+            bound[func.name].update(name for name, _ in func.attrs)
     return bound
-
-
-def _takes_functions(program: Program, node: Node) -> bool:
-    op = program.op(node.op)
-    return op is None or any("func" in attr.kind for attr in op.attrs.values())
 
 
 def check_calls(scope: Scope) -> None:
     program = scope.program
-    for wired in scope.body.nodes:
+    ops = {wired.node.op: wired.op for wired in scope.body.nodes}
+    callers = {name for name, op in ops.items() if op and _takes_functions(op)}
+    for wired in scope.body.nodes if callers else ():
         node = wired.node
-        if wired.op is None or not _takes_functions(program, node):
-            continue
-        for attr, func in node.function_attrs():
-            if attr not in wired.op.attrs:
+        for attr, func in node.function_attrs() if node.op in callers else ():
+            if not (wired.op and attr in wired.op.attrs):
                 continue
             if callee := program.functions.get(func.name):
                 if node.op in _CALL_TYPES:
@@ -89,6 +91,10 @@ def check_calls(scope: Scope) -> None:
                 message = f"Attribute {quoted(attr)} names the function {quoted(func.name)}"
                 message += ", which is not in the graph's library."
                 scope.report(Severity.FAILS, "missing-function", message, wired)
+
+
+def _takes_functions(op: Op) -> bool:
+    return not {"func", "list(func)"}.isdisjoint([attr.kind for attr in op.attrs.values()])
 
 
 def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Function) -> None:

@@ -1,13 +1,15 @@
 """The function library: names, signatures and results."""
 
+import re
 from collections.abc import Iterator, Mapping
 
-from sphinxext.tfops.graph.checks.edges import mismatch
+from sphinxext.tfops.graph.checks.edges import fixed_dtype, mismatch
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, quoted
-from sphinxext.tfops.graph.checks.references import count_tensors
+from sphinxext.tfops.graph.checks.references import INVALID, count_tensors
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.registry.model import Arg
 from sphinxext.tfops.values import Tensor, Value
 
 
@@ -33,19 +35,20 @@ def check_library(program: Program) -> Iterator[Finding]:
 
 
 def _essence(function: Function) -> object:
-    """What TensorFlow compares: the order of nodes and of control inputs doesn't count."""
+    """What TensorFlow compares: not the order of nodes or control inputs, nor nodes' '_' attrs."""
     nodes = {
         node.name: (
             node.op,
             node.device,
-            [name for name in node.inputs if not name.startswith("^")],
-            set(node.inputs),
-            _comparable(node.attrs),
+            [re.sub("(:0){1,2}$", "", name) for name in node.inputs if not name.startswith("^")],
+            sorted(name for name in node.inputs if name.startswith("^")),
+            _comparable({name: it for name, it in node.attrs.items() if not name.startswith("_")}),
         )
         for node in function.nodes
     }
     attrs = _comparable({name: it for name, it in function.attrs.items() if it is not None})
-    return function.signature, nodes, function.returns, function.control_returns, attrs
+    results = function.returns, function.control_returns
+    return function.signature, len(function.nodes), nodes, results, attrs
 
 
 def _comparable(attrs: Mapping[str, Value]) -> dict[str, str]:
@@ -57,20 +60,25 @@ def _comparable(attrs: Mapping[str, Value]) -> dict[str, str]:
 
 
 def check_results(scope: Scope) -> None:
-    if (function := scope.body.function) is None:
-        return
-    for arg in function.signature.outputs:
-        result = f"The result {quoted(arg.name)}"
-        if (reference := function.returns.get(arg.name)) is None:
-            message = f"{result} has no entry in 'ret'."
-            scope.report(scope.building, "missing-result", message, None)
-        elif (count := count_tensors(scope, None, reference)) is None or arg.is_list:
-            continue
-        elif count != 1:
-            message = f"{result} is one tensor, but {quoted(reference)} names {count:,}."
-            scope.report(scope.building, "result-type", message, None)
-        elif arg.dtype and (
-            given := mismatch(scope, scope.body.endpoints(reference)[0], arg.dtype)
-        ):
-            message = f"{result} must be {arg.dtype}, but {quoted(reference)} gives {given}."
-            scope.report(scope.building, "result-type", message, None)
+    if function := scope.body.function:
+        for arg in function.signature.outputs:
+            if fault := _result_fault(scope, arg, function.returns.get(arg.name)):
+                rule, complaint = fault
+                message = f"The result {quoted(arg.name)} {complaint}."
+                scope.report(scope.building, rule, message, None)
+
+
+def _result_fault(scope: Scope, arg: Arg, reference: str | None) -> tuple[str, str] | None:
+    if reference is None:
+        return "missing-result", "has no entry in 'ret'"
+    attr = arg.type_list_attr or ("" if arg.dtype else arg.type_attr)
+    if attr and not scope.binds(attr):
+        return "result-type", f"is typed by {quoted(attr)}, which is no attribute of the function"
+    if (count := count_tensors(scope, None, reference)) is None or arg.is_list:
+        return None
+    if count != 1:
+        return "result-type", f"is one tensor, but {quoted(reference)} names {count:,}"
+    wanted = None if attr else fixed_dtype(arg) or INVALID
+    if wanted and (given := mismatch(scope, scope.body.endpoints(reference)[0], wanted)):
+        return "result-type", f"must be {wanted}, but {quoted(reference)} gives {given}"
+    return None

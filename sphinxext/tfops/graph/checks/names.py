@@ -3,7 +3,7 @@
 import re
 
 from sphinxext.tfops.errors import suggestion
-from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, quoted
+from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity, quoted
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Program
 
@@ -27,7 +27,9 @@ def check_names(scope: Scope) -> None:
         if body.by_name[name] is not wired or name in taken:
             owner = "An argument or result of the function" if name in taken else "An earlier node"
             message = f"{owner} has the same name; rename one of them."
-            scope.report(scope.building, "duplicate-name", message, wired)
+            # The importer compares each function with itself, called or not, and this trips it.
+            severity = scope.building if body.by_name[name] is wired else Severity.REFUSED
+            scope.report(severity, "duplicate-name", message, wired)
 
 
 def _signature_names(scope: Scope) -> set[str]:

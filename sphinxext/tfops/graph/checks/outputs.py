@@ -1,12 +1,26 @@
 """What a node states about its own outputs: their shapes, and a constant's value."""
 
+import math
+from typing import NamedTuple
+
 from sphinxext.tfops.graph.checks.finding import Severity, counted
+from sphinxext.tfops.graph.checks.kinds import element_types
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
-from sphinxext.tfops.proto.tensors import element_bytes
+from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
+from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes
 from sphinxext.tfops.values import DType, Shape, Tensor
 
 _MAX_RANK = 254
+# TensorFlow compares a short message that stands for a large tensor without parsing it.
+_ALWAYS_PARSED_BYTES = 4096
+_LONG_PROTO_BYTES = 512
+
+
+class _Fault(NamedTuple):
+    complaint: str
+    stops_top_level: bool
+    stops_comparison: bool
 
 
 def check_outputs(scope: Scope) -> None:
@@ -39,18 +53,36 @@ def _check_output_shapes(scope: Scope, wired: Wired) -> None:
 
 
 def _check_constant(scope: Scope, wired: Wired, tensor: Tensor) -> None:
-    dims = tensor.shape.dims
-    if dims and (min(dims) < 0 or len(dims) > _MAX_RANK):
-        message = f"The value's shape must have known sizes, on at most {_MAX_RANK} axes."
-        scope.report(scope.building, "bad-constant", message, wired)
-        return
     dtype = wired.node.attrs.get("dtype")
-    if dtype != tensor.dtype and isinstance(dtype, DType):
+    if fault := _tensor_fault(tensor):
+        complaint, stops_top_level, stops_comparison = fault
+        # The importer compares each function with itself, called or not, by parsing its tensors.
+        is_refused = stops_top_level if scope.is_top_level else stops_comparison
+        severity = Severity.REFUSED if is_refused else Severity.FAILS
+        scope.report(severity, "bad-constant", f"The value {complaint}.", wired)
+    elif dtype != tensor.dtype and isinstance(dtype, DType):
         message = f"Attribute 'dtype' is {dtype}, but the value holds {tensor.dtype}."
         scope.report(Severity.FAILS, "bad-constant", message, wired)
-    elif tensor.content_bytes and (width := element_bytes(tensor.dtype)):
-        size = tensor.shape.size
-        if size and size * width != tensor.content_bytes:
-            message = f"The value has {counted(tensor.content_bytes, 'byte')} of content"
-            message += f", which doesn't fit its shape and the type {tensor.dtype}."
-            scope.report(Severity.FAILS, "bad-constant", message, wired)
+
+
+def _tensor_fault(tensor: Tensor) -> _Fault | None:
+    dims = tensor.shape.dims or ()
+    if dims and (min(dims) < 0 or len(dims) > _MAX_RANK):
+        return _Fault(f"must have a shape of known sizes, on at most {_MAX_RANK} axes", True, True)
+    if not (size := math.prod(dims)):
+        return None
+    if tensor.dtype not in element_types():
+        return _Fault(f"can't be of type {tensor.dtype}", False, True)
+    if not (content := tensor.content_bytes):
+        return None
+    if width := element_bytes(tensor.dtype):
+        fits = content == size * width
+    else:  # Of longer content, the reader has seen only the start.
+        is_whole = tensor.dtype == "string" and content <= MAX_STRING_BYTES
+        fits = not is_whole or len(tensor.head) >= min(size, HEAD_ELEMENTS)
+    if fits:
+        return None
+    complaint = f"has {counted(content, 'byte')} of content"
+    complaint += f", which doesn't fit its shape and the type {tensor.dtype}"
+    is_parsed = size * (width or 0) <= _ALWAYS_PARSED_BYTES or content >= _LONG_PROTO_BYTES
+    return _Fault(complaint, False, is_parsed)

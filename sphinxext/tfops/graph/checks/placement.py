@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
-from sphinxext.tfops.graph.checks.attrs import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.finding import Severity, quoted
+from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry import bundled
@@ -43,8 +43,10 @@ def _is_device(device: str, is_read_by_python: bool) -> bool:
 
 def _check_colocation(scope: Scope, wired: Wired) -> bool:
     """Whether the node asks to sit with another."""
-    groups = wired.node.attrs["_class"] or ()
-    if not isinstance(groups, tuple) or not has_kind(groups, "list(string)"):
+    groups = wired.node.attrs["_class"]
+    if not isinstance(groups, tuple):  # Anything but a list is ignored.
+        return False
+    if not has_kind(groups, "list(string)"):
         message = "Attribute '_class' must be a list of strings such as 'loc:@node'."
         scope.report(Severity.REFUSED, "colocation", message, wired)
         return False

@@ -1,8 +1,35 @@
-"""How a function's body names tensors. The wiring forgives spellings that TensorFlow doesn't."""
+"""Which tensors an input names. The wiring forgives faults that TensorFlow doesn't."""
 
-from sphinxext.tfops.graph.checks.finding import counted, listed, quoted
+from sphinxext.tfops.graph.checks.finding import counted, quoted
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.wiring import Slot, Wired
+from sphinxext.tfops.values import AttrRef, DType
+
+INVALID = DType("invalid")
+
+
+def length_of(scope: Scope, wired: Wired, slot: Slot) -> int | None:
+    attr = slot.arg.type_list_attr
+    if attr and _is_unvalidated(scope, wired, attr):
+        types = wired.node.attrs[attr]
+        if not (isinstance(types, tuple) and types and isinstance(types[0], DType)):
+            return 0
+    return slot.length
+
+
+def dtype_of(scope: Scope, wired: Wired, slot: Slot, port: int) -> DType | None:
+    dtype = wired.dtype_in(slot, port)
+    return INVALID if not dtype and _is_unvalidated(scope, wired, slot.arg.type_attr) else dtype
+
+
+def _is_unvalidated(scope: Scope, wired: Wired, attr: str) -> bool:
+    """Whether TensorFlow builds the node from this value whatever its kind.
+
+    Read as a type, a value of another kind is invalid; read as a list of types, it is empty.
+    """
+    value = wired.node.attrs.get(attr)
+    is_placeholder = isinstance(value, AttrRef)
+    return is_placeholder if scope.is_top_level else value is not None and not is_placeholder
 
 
 def missing_node(scope: Scope, consumer: Wired | None, name: str) -> None:
@@ -28,19 +55,20 @@ def count_tensors(scope: Scope, consumer: Wired | None, reference: str) -> int |
         return None
     else:
         output, has_index, index = rest.partition(":")
-        for slot in producer.output_slots:
-            if slot.arg.name == output:
-                if slot.length is None or not has_index:
-                    return slot.length
-                if _is_index(index, slot.length):
-                    return 1
-                complaint = f"that output holds {counted(slot.length, 'tensor')}, counted from 0"
-                break
+        if slot := producer.output_named(output):
+            length = length_of(scope, producer, slot)
+            if length is None or not has_index:
+                return length
+            if _is_index(index, length):
+                return 1
+            complaint = f"that output holds {counted(length, 'tensor')}, counted from 0"
+        elif producer.output_slots:
+            example = f"{name}:{producer.output_slots[0].arg.name}:0"
+            complaint = f"in a function, name the output too, as in {quoted(example)}"
+        elif reference == name:
+            return 0
         else:
-            if reference == name and not producer.output_slots:
-                return 0
-            outputs = listed([slot.arg.name for slot in producer.output_slots])
-            complaint = f"in a function write 'node:output:0', and that node has outputs {outputs}"
+            complaint = "that node has no outputs"
     message = f"The reference {quoted(reference)} names no tensor; {complaint}."
     scope.report(scope.building, "bad-port", message, consumer)
     return None

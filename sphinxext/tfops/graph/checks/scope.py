@@ -1,9 +1,12 @@
 """One body under check, and how hard TensorFlow looks at it."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Mapping
 
 from sphinxext.tfops.graph.checks.finding import Finding, Severity
 from sphinxext.tfops.graph.wiring import Body, Program, Wired
+
+#: Gives, by function, the attributes that have a value in calls of it. Few graphs need them.
+BoundAttrs = Callable[[], Mapping[str, Container[str]]]
 
 
 class Scope:
@@ -13,22 +16,23 @@ class Scope:
     outright. The rest waits until the graph runs.
     """
 
-    def __init__(
-        self, program: Program, body: Body, *, is_built: bool, bound_attrs: Container[str] = ()
-    ) -> None:
+    def __init__(self, program: Program, body: Body, is_built: bool, bound: BoundAttrs) -> None:
         self.program = program
         self.body = body
         self.is_top_level = body.function is None
-        #: The attributes to which calls of this function give a value.
-        self.bound_attrs = bound_attrs
         self.building = Severity.REFUSED if is_built else Severity.FAILS
         self.validating = Severity.REFUSED if self.is_top_level else Severity.FAILS
-        self.passed_attrs: set[object] = set()
+        self._function = body.function.name if body.function else ""
+        self._bound = bound
         self._findings: list[Finding] = []
 
+    def binds(self, attr: str) -> bool:
+        """Whether this function declares the attribute, or some call passes it."""
+        return attr in self._bound()[self._function]
+
     def report(self, severity: Severity, rule: str, message: str, wired: Wired | None) -> None:
-        function = self.body.function.name if self.body.function else ""
-        self._findings.append(Finding(severity, rule, message, wired and wired.node, function))
+        node = wired.node if wired else None
+        self._findings.append(Finding(severity, rule, message, node, self._function))
 
     def findings(self) -> list[Finding]:
         """Those on the body as a whole, then those on each node in file order."""

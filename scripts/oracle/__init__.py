@@ -1,0 +1,1 @@
+"""Tests the graph checks against TensorFlow's own importer."""
