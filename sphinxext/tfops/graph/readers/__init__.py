@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.locate import graph_file
 from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.readers.locate import graph_file
 from sphinxext.tfops.graph.readers.sniff import parse_file
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 _FORMATS = "a GraphDef, SavedModel, .meta file, event file or TensorFlow.js graph model"
 _EXPORT = "export it with model.export(FOLDER) and give that folder"
 _BESIDE = "which holds no graph; give the saved_model.pb beside it, or their folder"
-_CHECKPOINT = "which holds only values; give the checkpoint's .meta file, or the SavedModel's folder"
+_CHECKPOINT = (
+    "which holds only values; give the checkpoint's .meta file, or the SavedModel's folder"
+)
 _SOURCE_MODEL = "give the SavedModel or GraphDef that it was converted from"
 
 # Matched against the start of the file.
@@ -63,7 +65,9 @@ def explain_text(text: str, first_word: str) -> str:
 def explain_json(document: dict[str, object]) -> str:
     topology = document.get("modelTopology", document)
     if isinstance(topology, dict) and {"class_name", "model_config"} & topology.keys():
-        kind = "TensorFlow.js layers model" if "modelTopology" in document else "Keras configuration"
+        kind = (
+            "TensorFlow.js layers model" if "modelTopology" in document else "Keras configuration"
+        )
         return (
             f"this is a {kind}, which describes Keras layers and holds no graph; "
             "convert it to a graph model or a SavedModel"

@@ -70,7 +70,9 @@ def _binary_message(file: BinaryIO, whole: wire.Span, head: bytes) -> str | None
     if head.startswith(_SAVED_MODEL_START):
         return "SavedModel"
     # A graph with no nodes still has its versions, perhaps after a library.
-    return "GraphDef" if re.match(rb'(\x12\x00)?"[\x02-\x20]\x08|\x12.{1,4}\n', head, re.S) else None
+    return (
+        "GraphDef" if re.match(rb'(\x12\x00)?"[\x02-\x20]\x08|\x12.{1,4}\n', head, re.S) else None
+    )
 
 
 def _parsed(message: Any, tags: Sequence[str] | None) -> Parsed:
