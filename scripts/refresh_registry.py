@@ -12,12 +12,12 @@ from typing import Any
 
 import tensorflow as tf
 from google.protobuf import text_format
-from tensorflow.core.framework import op_def_pb2
-from tensorflow.python.client import pywrap_tf_session
-
 from maintain import op_facts
 from maintain.categorize import categorize
 from maintain.schema import wire_schema
+from tensorflow.core.framework import op_def_pb2
+from tensorflow.python.client import pywrap_tf_session
+
 from sphinxext.tfops.registry.bundled import DATA
 from sphinxext.tfops.registry.families import family_of, version_of
 

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from sphinxext.tfops import child
 from sphinxext.tfops.cache import fingerprint
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Prose, Source
@@ -53,7 +54,7 @@ def package(tmp_path, monkeypatch):
     (folder / "ops").mkdir(parents=True)
     (folder / "__init__.py").write_text("raise SystemExit")
     (folder / "ops" / "gen_bakery_ops.py").write_text(MODULE)
-    monkeypatch.setattr(installed, "tensorflow_folder", lambda: folder)
+    monkeypatch.setattr(child, "tensorflow_folder", lambda: folder)
     return folder
 
 
@@ -71,19 +72,19 @@ def test_generated_sentences_go_and_registry_names_return(package):
 
 
 def test_the_cache_lasts_until_the_next_installation(package, tmp_path):
-    before = fingerprint(installed.installed_files())
+    before = fingerprint(child.tensorflow_files())
     assert installed.installed_prose(tmp_path / "cache").prose
     (package / "ops" / "gen_bakery_ops.py").unlink()
     assert installed.installed_prose(tmp_path / "cache").prose
     (package / "__init__.py").write_text("# Another release.")
-    assert fingerprint(installed.installed_files()) != before
+    assert fingerprint(child.tensorflow_files()) != before
     assert not installed.installed_prose(tmp_path / "cache").prose
 
 
 def test_without_tensorflow_there_is_nothing(monkeypatch):
-    monkeypatch.setattr(installed, "tensorflow_folder", lambda: None)
+    monkeypatch.setattr(child, "tensorflow_folder", lambda: None)
     assert installed.installed_prose(None) == Source()
-    assert installed.installed_files() == []
+    assert child.tensorflow_files() == []
 
 
 def test_the_real_wrappers_use_only_the_registrys_names(tf):

@@ -1,4 +1,4 @@
-"""Runs a script that imports TensorFlow in a process of its own, under a time limit."""
+"""Runs TensorFlow or Graphviz in a process of its own, under a time limit."""
 
 import importlib.util
 import os
@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from sphinxext.tfops.errors import TensorFlowError
+from sphinxext.tfops.errors import ChildError
 
 JOBS = Path(__file__).parent / "jobs"
 
@@ -22,17 +22,30 @@ def tensorflow_folder() -> Path | None:
     return Path(spec.origin).parent if spec and spec.origin else None
 
 
+def tensorflow_files() -> list[Path]:
+    """Files that change when TensorFlow is installed, removed or upgraded."""
+    folder = tensorflow_folder()
+    return [folder / "__init__.py"] if folder else []
+
+
 def run_job(
+    job: str, arguments: Sequence[str], *, purpose: str, seconds: float, cwd: Path | None = None
+) -> bytes:
+    """`run_script` for a job that imports TensorFlow."""
+    if tensorflow_folder() is None:
+        raise ChildError(
+            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
+        )
+    return run_script(job, arguments, purpose=purpose, seconds=seconds, cwd=cwd)
+
+
+def run_script(
     job: str, arguments: Sequence[str], *, purpose: str, seconds: float, cwd: Path | None = None
 ) -> bytes:
     """Runs ``jobs/<job>.py RESULT_FILE *arguments`` and returns what it wrote to that file.
 
     A job that fails ends its standard error with one line that says why.
     """
-    if tensorflow_folder() is None:
-        raise TensorFlowError(
-            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
-        )
     environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONIOENCODING": "utf-8"}
     with tempfile.TemporaryDirectory() as scratch:
         result, log = Path(scratch, "result"), Path(scratch, "log")
@@ -51,11 +64,11 @@ def run_job(
                     env=environment,
                 )
         except subprocess.TimeoutExpired:
-            raise TensorFlowError(f"{purpose} did not finish in {seconds:g} s") from None
+            raise ChildError(f"{purpose} did not finish in {seconds:g} s") from None
         if process.returncode < 0:
-            raise TensorFlowError(f"{purpose} crashed TensorFlow (signal {-process.returncode})")
+            raise ChildError(f"{purpose} crashed (signal {-process.returncode})")
         if process.returncode or not result.exists():
             lines = log.read_text("utf-8", errors="replace").strip().splitlines()
             reason = lines[-1][:500] if process.returncode and lines else "it exited early"
-            raise TensorFlowError(f"{purpose} failed: {reason}")
+            raise ChildError(f"{purpose} failed: {reason}")
         return result.read_bytes()

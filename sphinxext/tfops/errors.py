@@ -21,8 +21,8 @@ class ChoiceError(InputError):
     """An option names a tag, signature, node or category that doesn't exist."""
 
 
-class TensorFlowError(InputError):
-    """A job that needs TensorFlow failed, or TensorFlow is missing."""
+class ChildError(InputError):
+    """A job in a child process failed or ran out of time, or TensorFlow is missing for it."""
 
 
 @dataclass(frozen=True, slots=True)

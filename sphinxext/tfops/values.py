@@ -84,3 +84,18 @@ Value: TypeAlias = Scalar | tuple[Scalar, ...] | None
 def text_of(value: Value) -> str:
     """A string attribute as text, and nothing for any other value."""
     return value.decode(errors="replace") if isinstance(value, bytes) else ""
+
+
+def byte_size(size: float) -> str:
+    """``512 bytes``, ``97.8 MiB``."""
+    if size < 1024:
+        return counted(int(size), "byte")
+    for unit in ("KiB", "MiB", "GiB"):
+        size /= 1024
+        if size < 1024:
+            return f"{size:.1f} {unit}"
+    return f"{min(size / 1024, 1e18):,.1f} TiB"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

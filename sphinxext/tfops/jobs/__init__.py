@@ -1,1 +1,1 @@
-"""Scripts that import TensorFlow. `child.run_job` runs them; nothing imports them."""
+"""Scripts that `child` runs in a process of their own. Nothing imports them."""

@@ -100,7 +100,9 @@ def _encoding(dtype: str) -> _Encoding | None:
 def element_bytes(dtype: str) -> int | None:
     """The size of one element; None for strings, resources and variants."""
     encoding = _encoding(dtype)
-    return encoding and struct.calcsize(f"<{encoding.code}") * encoding.numbers_per_element
+    if encoding is None:
+        return None
+    return struct.calcsize(f"<{encoding.code}") * encoding.numbers_per_element
 
 
 def shape_from_proto(proto: Any) -> Shape:

@@ -15,6 +15,8 @@ MAX_NESTING = 100
 def parse_text(text: str, message_name: str) -> Any:
     """`text` as a ``tensorflow.<message_name>``. Raises InputError."""
     message = new_message(message_name)
+    # Protobuf takes quadratic time over a run of backslashes.
+    text = text.replace("\\\\", "\\134")
     try:
         text_format.Parse(text, message, descriptor_pool=message.DESCRIPTOR.file.pool)
     except text_format.ParseError as error:

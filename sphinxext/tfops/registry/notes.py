@@ -33,7 +33,25 @@ def shared_attr_note(category: str, attr: str) -> str:
     return table(category, "attrs").get(attr) or table(SHARED, "attrs").get(attr, "")
 
 
-def value_note(category: str, op: str, attr: str, value: str) -> str:
-    key = f"{attr}={value}"
-    values = table(category, "values")
-    return values.get(f"{op}.{key}") or values.get(key) or table(SHARED, "values").get(key, "")
+def value_notes(category: str, op: str, attr: str) -> dict[str, str]:
+    """Value → note. The op's own notes win over the category's, and those over the shared ones."""
+    own = _values_by_attr(category)
+    return {
+        **_values_by_attr(SHARED).get(attr, {}),
+        **own.get(attr, {}),
+        **own.get(f"{op}.{attr}", {}),
+    }
+
+
+@cache
+def _values_by_attr(file: str) -> dict[str, dict[str, str]]:
+    grouped: dict[str, dict[str, str]] = {}
+    for key, note in table(file, "values").items():
+        attr, _, value = key.partition("=")
+        grouped.setdefault(attr, {})[value] = note
+    return grouped
+
+
+def own_values(category: str, op: str, attr: str) -> list[str]:
+    """The values that are listed for this op's attribute in particular."""
+    return list(_values_by_attr(category).get(f"{op}.{attr}", ()))

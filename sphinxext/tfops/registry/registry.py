@@ -9,7 +9,7 @@ from functools import cached_property
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
 from sphinxext.tfops.registry.families import family_of, version_of
-from sphinxext.tfops.registry.model import Op, Prose, Source
+from sphinxext.tfops.registry.model import Attr, Op, Prose, Source
 from sphinxext.tfops.registry.signature import explain_attr
 
 # TensorFlow's resource manager fixes what these mean, whoever wrote the op.
@@ -78,7 +78,14 @@ class Registry:
     def value_note(self, name: str, attr: str, value: str) -> str:
         """One line on what this value of an enum attribute means."""
         facts = bundled.facts(name)
-        return notes.value_note(facts.category, name, attr, value) if facts else ""
+        return notes.value_notes(facts.category, name, attr).get(value, "") if facts else ""
+
+    def known_values(self, name: str, attr: Attr) -> list[bytes]:
+        """The strings that an attribute allows or, if it is free-form, is known to take."""
+        facts = bundled.facts(name)
+        if attr.allowed or not facts:
+            return [value for value in attr.allowed if isinstance(value, bytes)]
+        return [value.encode() for value in notes.own_values(facts.category, name, attr.name)]
 
     def other_versions(self, name: str) -> list[str]:
         return [other for other in self._families[family_of(name)] if other != name]

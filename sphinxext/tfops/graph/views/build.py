@@ -63,12 +63,15 @@ def build_view(program: Program, options: ViewOptions) -> View:
         main,
         functions,
         interface.signature,
+        bool(options.outputs),
         inputs,
         outputs,
         None if traced is None else count_parameters(traced),
+        needed,
+        selected,
         listed,
+        trace.aliases() if is_model else {},
         +left_out,
-        len(selected) - len(listed),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sphinxext.tfops.graph.views.roles import SUMMARY, TRAINING, with_suppliers
-from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, VARIABLES, Program, Wired
+from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, Program, Wired
 
 _PIPELINE_ENDS = re.compile(r"IteratorGetNext(Sync)?|QueueDequeue.*|_Arg|_Recv")
 _RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)
@@ -12,9 +12,9 @@ _MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|er
 # Control flow and cleanup leave such nodes without consumers.
 _NEVER_RESULTS = re.compile(
     r"(Ref)?(Switch|Enter|NextIteration)|LoopCond|Stack(Push|Close).*|.*Close(V\d)?"
-    r"|IteratorToStringHandle"
+    r"|Iterator(To|From)StringHandle.*"
 )
-_PIVOT_NAME = re.compile(r"(^|/)(switch_[tf]|pred_id|pivot_[tf])(_\d+)?$")
+_PIVOT_NAME = re.compile(r"(^|/)(switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?$")
 _MAX_TRACKED_INPUTS = 60
 
 
@@ -55,15 +55,18 @@ class _Flow:
                 self.consumed.update(self.main.producers(wired))
             bits = 0
             if is_source(wired):
+                # What lies before an iterator is its pipeline, not the model.
+                inputs = []
                 bits = 1 << count % _MAX_TRACKED_INPUTS
                 count += 1
             for source in inputs:
                 bits |= self.sources.get(source, 0)
             self.sources[wired] = bits
-            reached = (self.depth.get(one, 0) for one in inputs if self.sources.get(one) or not bits)
-            self.depth[wired] = max(reached, default=-1) + (
-                wired.node.op != "Identity" or not inputs
+            reached = (
+                self.depth.get(one, 0) for one in inputs if self.sources.get(one) or not bits
             )
+            step = 0 if wired.node.op == "Identity" or not inputs else 1
+            self.depth[wired] = max(reached, default=0) + step
             if "CrossEntropy" in wired.node.op or not self.follows_loss.isdisjoint(inputs):
                 self.follows_loss.add(wired)
 
@@ -77,7 +80,7 @@ class _Flow:
         found = []
         while stack:
             wired = stack.pop()
-            for source in self.inputs(wired):
+            for source in () if is_source(wired) else self.inputs(wired):
                 if source in seen or not self.sources.get(source):
                     continue
                 seen.add(source)
@@ -101,48 +104,53 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     fed = {wired for wired, bits in flow.sources.items() if bits}
     serving = with_suppliers(program, roles, fed)
     ends = [wired for wired in flow.sources if _may_be_result(wired, flow) and wired not in serving]
-    computed = [wired for wired in ends if flow.depth[wired] and wired.node.op not in VARIABLES]
-    ends = [wired for wired in computed if wired in fed] or computed or ends
+    computed = [wired for wired in ends if flow.depth[wired]]
+    passed_on = [wired for wired in ends if wired in fed and not is_source(wired)]
+    ends = passed_on or computed or ends
     if not ends:
         return []
 
-    trains = TRAINING in roles.values()
-    differentiated = _differentiated(flow, roles) if trains else set()
-    measures = [
-        wired
-        for wired in ends
-        if wired in flow.follows_loss
-        or wired in differentiated
-        or (trains and _MEASURE_NAME.search(wired.node.name))
-        or (wired in flow.summarised and not _RESULT_NAME.search(wired.node.name))
-    ]
-    is_measure = set(measures)
-    predictions = []
-    for measure in sorted(measures, key=flow.depth.__getitem__)[-8:]:
-        prediction = flow.prediction_behind(measure)
-        if prediction and prediction not in flow.follows_loss:
-            predictions.append(prediction)
-            if flow.sources[prediction] != flow.sources[measure]:
-                # Whatever else needs the labels is a metric.
-                is_measure.update(end for end in ends if flow.sources[end] == flow.sources[measure])
-    measures = [wired for wired in ends if wired in is_measure]
-    results = [wired for wired in dict.fromkeys(ends + predictions) if wired not in is_measure]
+    losses = _losses(ends, flow, roles)
+    measures = losses | _metrics(ends, flow, TRAINING in roles.values())
+    loss = max(ends, key=lambda wired: (wired in losses, wired in measures, flow.depth[wired]))
+    prediction = flow.prediction_behind(loss) if measures else None
+    if prediction and prediction not in flow.follows_loss:
+        if flow.sources[prediction] != flow.sources[loss]:
+            # Whatever else needs the labels is a metric.
+            measures.update(end for end in ends if flow.sources[end] == flow.sources[loss])
+        ends = list(dict.fromkeys([*ends, prediction]))
 
     deepest = max(flow.depth[wired] for wired in ends) or 1
 
     def score(wired: Wired) -> float:
         name = wired.node.name
-        is_named = bool(_RESULT_NAME.search(name)) + (wired.node.op == "Identity" and "/" not in name)
-        return flow.depth[wired] / deepest + is_named / 2
+        hints = bool(_RESULT_NAME.search(name)) + (wired.node.op == "Identity" and "/" not in name)
+        return flow.depth[wired] / deepest + (hints + (wired is prediction)) / 2
 
     # What is left of a shape computation, or of an unused branch, is short and unnamed.
-    cutoff = max(map(score, results), default=0) / 4
-    results = [wired for wired in results if score(wired) >= cutoff or "/" not in wired.node.name]
-    return [
-        Candidate(wired, wired in is_measure)
-        for group in (results, measures)
-        for wired in sorted(group, key=score, reverse=True)
-    ]
+    best = max((score(wired) for wired in ends if wired not in measures), default=0)
+    ends = [wired for wired in ends if score(wired) >= best / 3 or "/" not in wired.node.name]
+    ends.sort(key=lambda wired: (wired in measures, -score(wired)))
+    return [Candidate(wired, wired in measures) for wired in ends]
+
+
+def _losses(ends: list[Wired], flow: _Flow, roles: dict[Wired, str]) -> set[Wired]:
+    # Gradients that are taken through a node "x" have the scope "gradients/x_grad".
+    differentiated = {
+        match[1]
+        for wired in roles
+        if (match := re.search(r"gradients(?:_\d+)?/(.*)_grad/", wired.node.name[:1000]))
+    }
+    return {end for end in ends if end in flow.follows_loss or end.node.name in differentiated}
+
+
+def _metrics(ends: list[Wired], flow: _Flow, trains: bool) -> set[Wired]:
+    return {
+        wired
+        for wired in ends
+        if (trains and _MEASURE_NAME.search(wired.node.name))
+        or (wired in flow.summarised and not _RESULT_NAME.search(wired.node.name))
+    }
 
 
 def _may_be_result(wired: Wired, flow: _Flow) -> bool:
@@ -158,13 +166,3 @@ def _may_be_result(wired: Wired, flow: _Flow) -> bool:
         or (node.name.endswith("/Exit") and f"{node.name}_1" in flow.main.by_name)
         or (node.op in CONSTANTS and wired.controls)
     )
-
-
-def _differentiated(flow: _Flow, roles: dict[Wired, str]) -> set[Wired]:
-    """The nodes that gradients are taken through: a node "x" has a scope "gradients/x_grad"."""
-    names = {
-        match[1]
-        for wired in roles
-        if (match := re.search(r"gradients(?:_\d+)?/(.*)_grad/", wired.node.name))
-    }
-    return {wired for wired in flow.sources if wired.node.name in names}

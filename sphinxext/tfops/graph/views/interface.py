@@ -35,7 +35,9 @@ def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, 
         existing = f"the signatures are: {', '.join(available)}" if available else "it has none"
         raise ChoiceError(f"the graph has no signature {options.signature!r}; {existing}")
     if options.outputs:
-        return Interface("", None, [_chosen_output(program, name, roles) for name in options.outputs])
+        return Interface(
+            "", None, [_chosen_output(program, name, roles) for name in options.outputs]
+        )
     if available or options.signature:
         default = "serving_default" if "serving_default" in available else ""
         signature = graph.signatures[options.signature or default or available[0]]

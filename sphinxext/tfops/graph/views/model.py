@@ -1,9 +1,9 @@
 """A view: the nodes of a graph as a page presents them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
@@ -19,6 +19,12 @@ class ViewOptions:
     exclude: tuple[str, ...] = ()
     #: 0 lists all.
     max_nodes: int = 2000
+
+    @classmethod
+    def from_given(cls, given: Mapping[str, Any]) -> "ViewOptions":
+        """`given` has the parsed value of each option that was used, under its own spelling."""
+        values = {name.replace("-", "_"): value for name, value in given.items()}
+        return cls(**{one.name: values[one.name] for one in fields(cls) if one.name in values})
 
 
 class Edge(NamedTuple):
@@ -124,7 +130,7 @@ class Block:
                 yield from block.walk()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Terminal:
     """Something to feed or to fetch."""
 
@@ -155,13 +161,21 @@ class View:
     functions: dict[str, Block]
     #: Nothing when inputs and outputs were worked out or chosen by the author.
     signature: str
+    is_chosen: bool
     inputs: Sequence[Terminal]
     outputs: Sequence[Terminal]
     #: None when calls expand too far to count them.
     parameters: Parameters | None
-    #: The entries that the page lists, in order.
+    #: The nodes that the outputs depend on.
+    model_nodes: set[Wired]
+    #: The entries that pass the author's globs, and those of them that the page lists, in order.
+    selected: Sequence[Entry]
     listed: dict[Entry, None]
+    #: Top-level nodes that only pass on what another entry computes.
+    aliases: dict[str, Entry]
     #: How many of the file's nodes are not listed, by reason.
     left_out: Counter[str]
-    #: How many entries `max_nodes` cut off.
-    past_limit: int
+
+    @property
+    def past_limit(self) -> int:
+        return len(self.selected) - len(self.listed)

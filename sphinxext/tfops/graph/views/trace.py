@@ -76,7 +76,11 @@ class Trace:
     def known_edge(self, endpoint: Endpoint) -> Edge | None:
         """What a top-level tensor led to, if it was followed."""
         entry = self._root.entries.get(endpoint.node)
-        return self._root.resolved.get(endpoint) or (entry and Edge(entry, endpoint.port))
+        return self._root.resolved.get(endpoint) or (Edge(entry, endpoint.port) if entry else None)
+
+    def aliases(self) -> dict[str, Entry]:
+        """The entry that each top-level node led to."""
+        return {end.node: edge.source for end, edge in reversed(self._root.resolved.items())}
 
     def follow(self) -> None:
         """Adds all that the edges so far depend on."""
@@ -137,9 +141,9 @@ class Trace:
             frame, endpoint = step
         for frame, endpoint in passed:
             frame.resolved[endpoint] = edge
-            if len(passed) > 1 and not edge.source.is_stored and edge.dtype != "resource":
-                if shape := frame.body.shape(endpoint):
-                    edge.source.learned_shapes.setdefault(edge.port, shape)
+            is_computed = len(passed) > 1 and not edge.source.is_stored
+            if is_computed and edge.dtype != "resource" and (shape := frame.body.shape(endpoint)):
+                edge.source.learned_shapes.setdefault(edge.port, shape)
         return edge
 
     def _step_back(self, frame: _Frame, endpoint: Endpoint) -> tuple[_Frame, Endpoint] | None:

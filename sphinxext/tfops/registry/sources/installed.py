@@ -4,25 +4,21 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from sphinxext.tfops import child
 from sphinxext.tfops.cache import cached, fingerprint
-from sphinxext.tfops.child import tensorflow_folder
 from sphinxext.tfops.registry.model import Prose, Source
 
 # Thousands of folders that hold no wrapper.
 _PASSED_OVER = ("include", "_api", "__pycache__")
 
 
-def installed_files() -> list[Path]:
-    """Every installation writes this file anew."""
-    folder = tensorflow_folder()
-    return [folder / "__init__.py"] if folder else []
-
-
 def installed_prose(cache: Path | None) -> Source:
-    folder = tensorflow_folder()
+    folder = child.tensorflow_folder()
     if folder is None:
         return Source()
-    return cached(cache, ("installed", fingerprint(installed_files())), lambda: _read(folder))
+    return cached(
+        cache, ("installed", fingerprint(child.tensorflow_files())), lambda: _read(folder)
+    )
 
 
 def _read(folder: Path) -> Source:

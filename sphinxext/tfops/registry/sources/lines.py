@@ -20,8 +20,6 @@ class _OtherLayoutError(Exception):
 
 def parse_lines(text: str, message_name: str) -> Any:
     """Like `parse_text`, to which it leaves any other layout, and every error."""
-    # Protobuf takes quadratic time over a run of backslashes.
-    text = text.replace("\\\\", "\\134")
     message = new_message(message_name)
     try:
         if _merge_lines(text, message):

@@ -1,0 +1,151 @@
+"""Runs an author's code, and writes the files that it read and the graph that it left.
+
+The result is one line of JSON, then a MetaGraphDef.
+"""
+
+import ast
+import json
+import os
+import site
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+
+def concrete_function(target: Any) -> Any:
+    if isinstance(target, tf.types.experimental.ConcreteFunction):
+        return target
+    if hasattr(target, "get_concrete_function"):
+        if target.input_signature is None and target.function_type.parameters:
+            raise TypeError("the tf.function in `graph` needs an input_signature")
+        return target.get_concrete_function()
+    if not hasattr(target, "layers"):
+        raise TypeError(
+            f"`graph` is of type {type(target).__name__}; it must be a tf.Graph, a concrete "
+            "function, a tf.function with an input_signature, or a Keras model"
+        )
+    if not getattr(target, "inputs", None):
+        raise TypeError("the Keras model in `graph` has no known inputs; start it with keras.Input")
+    specs = tf.nest.map_structure(
+        lambda tensor: tf.TensorSpec(tensor.shape, tensor.dtype, tensor.name),
+        target.inputs[0] if len(target.inputs) == 1 else target.input,
+    )
+    return tf.function(lambda inputs: target(inputs, training=False)).get_concrete_function(specs)
+
+
+def describe_function(function: Any, meta_graph: Any) -> None:
+    graph = function.graph
+    meta_graph.graph_def.CopyFrom(graph.as_graph_def(add_shapes=True))
+    nodes = {node.name: node for node in meta_graph.graph_def.node}
+    variables = {id(variable.handle): variable for variable in graph.variables}
+    captured = set()
+    for outer, inner in graph.captures:
+        captured.add(inner.name)
+        node = nodes[inner.op.name]
+        # A traced function takes what it captured through placeholders, which say nothing.
+        if (variable := variables.get(id(outer))) is not None:
+            node.op = "VarHandleOp"
+            node.attr["dtype"].type = variable.dtype.as_datatype_enum
+            node.attr["shape"].shape.CopyFrom(variable.shape.as_proto())
+            node.attr["shared_name"].s = variable.name.removesuffix(":0").encode()
+        elif node.op == "Placeholder" and inner.dtype not in (tf.resource, tf.variant):
+            node.op = "Const"
+            del node.attr["shape"]
+            node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(outer))
+
+    signature = meta_graph.signature_def["serving_default"]
+    inputs = {tensor.op.name: tensor for tensor in graph.inputs if tensor.name not in captured}
+    results = function.structured_outputs
+    keys = sorted(results) if isinstance(results, dict) else []
+    if len(keys) != len(graph.outputs):
+        keys = [f"output_{index}" for index in range(len(graph.outputs))]
+    outputs = dict(zip(map(str, keys), graph.outputs, strict=True))
+    for infos, tensors in ((signature.inputs, inputs), (signature.outputs, outputs)):
+        for key, tensor in tensors.items():
+            infos[key].name = tensor.name
+            infos[key].dtype = tensor.dtype.as_datatype_enum
+            infos[key].tensor_shape.CopyFrom(tensor.shape.as_proto())
+
+
+def describe(target: Any) -> Any:
+    meta_graph = tf.compat.v1.MetaGraphDef()
+    meta_graph.meta_info_def.tensorflow_version = tf.__version__
+    if isinstance(target, tf.Graph):
+        meta_graph.graph_def.CopyFrom(target.as_graph_def(add_shapes=True))
+    else:
+        describe_function(concrete_function(target), meta_graph)
+    return meta_graph
+
+
+def named_paths(code: str) -> set[Path]:
+    """TensorFlow reads files from C++, unseen; the code's own strings tell which."""
+    constants = (node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant))
+    found = set()
+    for text in constants:
+        if isinstance(text, str) and text.strip("./") and os.path.exists(text):  # noqa: PTH110
+            path = Path(text)
+            found.update([*path.glob("saved_model.pb*"), *path.glob("*.json"), path])
+    return {path for path in found if path.is_file()}
+
+
+def own_files(paths: set[Path]) -> list[str]:
+    """Leaves out Python's files, installed packages and scratch files."""
+    elsewhere = (sys.prefix, sys.base_prefix, site.getusersitepackages(), "/proc", "/sys", "/dev")
+    scratch = Path(tempfile.gettempdir()).resolve()
+    return sorted(
+        str(path)
+        for path in map(Path.absolute, paths)
+        if not any(map(path.is_relative_to, elsewhere))
+        and path.suffix != ".pyc"
+        and path.parent != scratch
+        and path.is_file()
+    )
+
+
+def main(result: Path, request_file: Path) -> None:
+    request = json.loads(request_file.read_bytes())
+    code = request["code"]
+    sys.path[:] = [str(Path.cwd()), *request["path"]]
+    sys.dont_write_bytecode = True
+    opened: set[Path] = set()
+    written: set[Path] = set()
+
+    def note_open(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | Path):
+            is_write = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            (written if is_write else opened).add(Path(arguments[0]))
+
+    sys.addaudithook(note_open)
+    # AutoGraph converts `if` and `for` only in functions whose source it can read from a file.
+    source = request_file.with_name("tf_graph.py")
+    source.write_text(code, encoding="utf-8")
+    module = sys.modules["tf_graph"] = type(sys)("tf_graph")
+    module.__file__ = str(source)
+    try:
+        exec(compile(code, source, "exec"), vars(module))
+        if not hasattr(module, "graph"):
+            raise NameError("the code must leave its result in a variable named `graph`")
+        meta_graph = describe(module.graph)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(source)]
+        message = " ".join(str(error).replace(str(source), source.name).split())
+        where = f"line {lines[-1]} of the code: " if lines else ""
+        sys.exit(f"{where}{type(error).__name__}: {message}")
+    modules = {Path(file) for one in [*sys.modules.values()] if (file := module_file(one))}
+    read = own_files((opened | modules | named_paths(code)) - written)
+    result.write_bytes(json.dumps(read).encode() + b"\n" + meta_graph.SerializeToString())
+
+
+def module_file(module: object) -> str | None:
+    # Through __dict__: a lazy module would import itself on attribute access.
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else None
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,63 @@
+"""The options of directives and commands, declared with their help."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    help: str
+    metavar: str = ""
+    #: None for a flag. Raises ValueError.
+    parse: Callable[[str], object] | None = None
+
+
+def words(value: str | None) -> tuple[str, ...]:
+    return tuple((value or "").replace(",", " ").split())
+
+
+def text(value: str | None) -> str:
+    if not value or not value.strip():
+        raise ValueError("a value is needed")
+    return value.strip()
+
+
+def _view(value: str | None) -> str:
+    view = text(value).lower()
+    if view not in ("nodes", "model"):
+        raise ValueError("the views are nodes and model")
+    return view
+
+
+def _count(value: str | None) -> int:
+    digits = text(value).replace(",", "").replace("_", "")
+    if not digits.isdecimal():
+        raise ValueError("a whole number is needed; 0 lifts the limit")
+    return int(digits)
+
+
+#: Shared by ``tf-graph`` and ``tfops show``.
+GRAPH_OPTIONS = {
+    "view": Option(
+        "`nodes` lists every NodeDef; `model` lists what the outputs are computed from. "
+        "The default is `model` where there is a signature or outputs are given, else `nodes`.",
+        "VIEW",
+        _view,
+    ),
+    "signature": Option(
+        "The signature to start from. The default is `serving_default`, else the first.",
+        "NAME",
+        text,
+    ),
+    "tags": Option(
+        "The tags of the SavedModel's MetaGraph to read. The default is `serve`, else the first.",
+        "TAGS",
+        words,
+    ),
+    "outputs": Option("Nodes or tensors to start from, in place of a signature.", "NAMES", words),
+    "include": Option("List only the nodes whose names match one of these globs.", "GLOBS", words),
+    "exclude": Option("Leave out the nodes whose names match one of these globs.", "GLOBS", words),
+    "max-nodes": Option("List at most this many nodes: 2000 by default, 0 for all.", "N", _count),
+    "strings": Option("Show the contents of string tensors, which may hold paths and keys."),
+    "no-diagram": Option("Leave out the diagram."),
+    "infer-shapes": Option("Have TensorFlow work out the shapes that the file lacks."),
+}
