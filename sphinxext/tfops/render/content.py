@@ -90,7 +90,6 @@ class TableRow(NamedTuple):
 class Table(NamedTuple):
     head: Sequence[Sequence[Inline]]
     rows: Sequence[TableRow]
-    classes: str = ""
     #: The columns' shares of a printed page's width.
     widths: Sequence[int] = ()
 

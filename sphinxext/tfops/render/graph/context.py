@@ -1,0 +1,119 @@
+"""What every part of a graph's page needs to know."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sphinxext.tfops.graph.checks.finding import Finding
+from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.report import Report
+from sphinxext.tfops.graph.views.build import FILTERED
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View
+from sphinxext.tfops.render.anchors import entry_anchor, slug
+from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
+from sphinxext.tfops.render.markdown import markdown_line
+from sphinxext.tfops.render.values import clipped, type_text
+
+
+def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:
+    anchors: dict[str, Terminal] = {}
+    for side, terminals in (("input", view.inputs), ("output", view.outputs)):
+        for terminal in terminals:
+            name = terminal.key or "".join(terminal.tensors)
+            anchors.setdefault(f"{side}-{graph_id}/{slug(name)}", terminal)
+    return {terminal: anchor for anchor, terminal in anchors.items()}
+
+
+@dataclass
+class GraphContext:
+    report: Report
+    view: View
+    #: Unique on the page, and already a slug.
+    graph_id: str
+    op_links: OpLinks
+    strings: bool = False
+    #: The author's notes, by what they stand beside.
+    notes: Mapping[Entry | Terminal, Sequence[Content]] = field(default_factory=dict)
+    _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
+    _links: dict[Entry, Link | None] = field(default_factory=dict)
+
+    def anchor(self, part: Entry | Block) -> str:
+        return entry_anchor(self.graph_id, part.key)
+
+    def link(self, entry: Entry) -> Link | None:
+        """None for an entry that the page doesn't list."""
+        if entry not in self._links:
+            is_shown = entry in self.view.listed or entry in self._shown_arguments
+            self._links[entry] = Link(f"#{self.anchor(entry)}") if is_shown else None
+        return self._links[entry]
+
+    def function_link(self, name: str) -> Link | None:
+        block = self.view.functions.get(name)
+        return Link(f"#{self.anchor(block)}") if block and block in self.shown_blocks else None
+
+    def op_link(self, name: str) -> Link | None:
+        is_function = name in self.view.program.functions
+        return self.function_link(name) if is_function else self.op_links(name)
+
+    def name(self, entry: Entry, port: int = 0) -> Span:
+        text = clipped(entry.stored_name if entry.folded else entry.name)
+        return code(f"{text}:{port}" if port else text, link=self.link(entry))
+
+    def node_name(self, node: Node) -> Span:
+        entry = self._by_node.get(node)
+        return code(clipped(node.name), link=self.link(entry) if entry else None)
+
+    def markdown(self, text: str) -> Sequence[Inline]:
+        if text not in self._lines:
+            self._lines[text] = markdown_line(text, lambda _: None)
+        return self._lines[text]
+
+    @cached_property
+    def shown_blocks(self) -> set[Block]:
+        view = self.view
+        is_whole = not view.past_limit and FILTERED not in view.left_out
+        functions = (
+            block
+            for block in view.functions.values()
+            if is_whole or any(entry in view.listed for entry in block.entries)
+        )
+        return {*functions, *(block for entry in view.listed for block in entry.blocks)}
+
+    @cached_property
+    def _by_node(self) -> dict[Node, Entry]:
+        return {entry.wired.node: entry for entry in self.view.listed if entry.wired}
+
+    @cached_property
+    def _shown_arguments(self) -> set[Entry]:
+        return {argument for block in self.shown_blocks for argument in block.arguments}
+
+    @cached_property
+    def terminal_anchors(self) -> dict[Terminal, str]:
+        return terminal_anchors(self.graph_id, self.view)
+
+    @cached_property
+    def exits(self) -> dict[Edge, list[Inline]]:
+        """Where a tensor goes, other than into a node."""
+        exits: dict[Edge, list[Inline]] = defaultdict(list)
+        for terminal in self.view.outputs:
+            if terminal.edge and (anchor := self.terminal_anchors.get(terminal)):
+                name = code(clipped(terminal.key or terminal.tensors[0]), link=Link(f"#{anchor}"))
+                exits[terminal.edge].append(Span(["the output ", name]))
+        nested = (block for entry in self.view.listed for block in entry.blocks)
+        for block in (*self.view.functions.values(), *nested):
+            for result, edge in block.returns:
+                exits[edge].append(Span(["the result ", code(clipped(result))]))
+        return dict(exits)
+
+    @cached_property
+    def faults(self) -> dict[Node | None, list[Finding]]:
+        by_node = defaultdict(list)
+        for finding in self.report.faults:
+            by_node[finding.node].append(finding)
+        return dict(by_node)
+
+
+def type_spans(edge: Edge) -> list[Inline]:
+    text = type_text(edge.dtype, edge.shape)
+    return [" ", code(text, "tf-type")] if text else []

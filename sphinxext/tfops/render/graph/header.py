@@ -1,0 +1,138 @@
+"""The top of a graph's page: what to feed, what comes out, and what it needs to load."""
+
+from collections.abc import Iterator, Sequence
+
+from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.report import refusals
+from sphinxext.tfops.graph.views.interface import real_signatures
+from sphinxext.tfops.graph.views.model import Terminal
+from sphinxext.tfops.registry.history import release_of_producer
+from sphinxext.tfops.render.content import Box, Content, Fold, Inline, Line, Span, code, joined
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.needs import needs_lines
+from sphinxext.tfops.render.graph.node import finding_line
+from sphinxext.tfops.render.values import clipped, type_text
+from sphinxext.tfops.values import byte_size, counted
+
+MAX_OPEN_TERMINALS = 12
+MAX_FINDINGS = 50
+
+
+def render_header(context: GraphContext) -> Box:
+    view = context.view
+    rows = [
+        *_terminals(context, "input", view.inputs),
+        *_terminals(context, "output", view.outputs),
+        *_signature(context),
+        Line([*_file(context)], label="file"),
+        Line([_size(context)], label="size"),
+        *needs_lines(context.report, context.op_links),
+        *_faults(context),
+    ]
+    return Box(rows, "tf-header")
+
+
+def _terminals(
+    context: GraphContext, side: str, terminals: Sequence[Terminal]
+) -> Iterator[Content]:
+    if not terminals:
+        yield Line([Span("none", "tf-quiet")], label=f"{side}s")
+    label = side if len(terminals) == 1 else f"{side}s"
+    rows = [
+        [_terminal(context, one, "" if index else label), *context.notes.get(one, ())]
+        for index, one in enumerate(terminals)
+    ]
+    shown = len(rows) if len(rows) <= MAX_OPEN_TERMINALS + 2 else MAX_OPEN_TERMINALS
+    yield from (content for row in rows[:shown] for content in row)
+    if rows[shown:]:
+        rest = [content for row in rows[shown:] for content in row]
+        has_notes = len(rest) > len(rows) - shown
+        yield Fold([counted(len(rows) - shown, f"more {side}")], rest, "tf-more", is_open=has_notes)
+
+
+def _terminal(context: GraphContext, terminal: Terminal, label: str) -> Line:
+    link = context.link(terminal.edge.source) if terminal.edge else None
+    spans: list[Inline] = []
+    if terminal.key and (terminal.key,) != terminal.tensors:
+        spans += [code(clipped(terminal.key), "tf-name"), "  "]
+    spans += joined(code(clipped(tensor), link=link) for tensor in terminal.tensors)
+    if text := type_text(terminal.dtype, terminal.shape):
+        spans += ["  ", code(text, "tf-type")]
+    if terminal.remark:
+        spans += ["  ", Span(f"({terminal.remark})", "tf-quiet")]
+    return Line(spans, "tf-terminal", label, context.terminal_anchors.get(terminal, ""))
+
+
+def _signature(context: GraphContext) -> Iterator[Line]:
+    view = context.view
+    others = [name for name in real_signatures(view.program.graph) if name != view.signature]
+    spans: list[Inline] = [code(clipped(view.signature))]
+    if not view.signature:
+        guessed = (
+            "none in the file; inputs and outputs are worked out from the graph, likeliest first"
+        )
+        spans = ["none used; the outputs are the author's choice" if view.is_chosen else guessed]
+    if others:
+        spans += ["; the file also has ", *joined(code(clipped(name)) for name in others)]
+    if view.signature or view.outputs:
+        yield Line(spans, label="signature")
+
+
+def _tags(tags: Sequence[str]) -> Inline:
+    return code(clipped(", ".join(tags))) if tags else "no tags"
+
+
+def _file(context: GraphContext) -> Iterator[Inline]:
+    graph = context.view.program.graph
+    yield str(graph.format)
+    if graph.tags:
+        yield from [", tagged ", _tags(graph.tags)]
+    if others := [tags for tags in graph.tag_sets if tags != graph.tags]:
+        yield from [" (it also has a MetaGraph with ", *joined(map(_tags, others), " and "), ")"]
+    version = f"GraphDef version {graph.producer}" if graph.producer else ""
+    if graph.tensorflow_version:
+        verb = "converted from" if graph.format is Format.TFJS else "written by"
+        yield f", {verb} TensorFlow {clipped(graph.tensorflow_version, 40)}"
+        yield f" ({version})" if version else ""
+    elif version:
+        release = release_of_producer(graph.producer)
+        yield f", with {version}" + (f" (TensorFlow {release})" if release else "")
+    else:
+        yield ", with no producer version"
+
+
+def _size(context: GraphContext) -> str:
+    graph, parameters = context.view.program.graph, context.view.parameters
+    text = counted(len(graph.nodes), "node")
+    if graph.functions:
+        inside = sum(len(function.nodes) for function in graph.functions)
+        text += f", and {inside:,} in {counted(len(graph.functions), 'function')}"
+    if parameters is None:
+        return f"{text}; its calls expand too far to count parameters"
+    if not parameters.count:
+        return f"{text}; no parameters"
+    home = "variables" if parameters.are_variables else "constants"
+    amount = counted(parameters.count, "parameter")
+    return f"{text}; {amount} in {home} ({byte_size(parameters.bytes)})"
+
+
+def _faults(context: GraphContext) -> Iterator[Content]:
+    faults = context.report.faults
+    refused = refusals(faults)
+    if not faults:
+        return
+    lines: list[Content] = []
+    for finding in [*dict.fromkeys([*refused, *faults])][:MAX_FINDINGS]:
+        where: list[Inline] = [context.node_name(finding.node), "  "] if finding.node else []
+        if finding.function:
+            where = [code(clipped(finding.function)), " / " if where else "  ", *where]
+        lines.append(finding_line(finding, *where))
+    if len(faults) > len(lines):
+        lines.append(Line([f"And {len(faults) - len(lines):,} more; tfops check prints them all."]))
+    if refused:
+        summary = f"TensorFlow would refuse this graph: {counted(len(refused), 'fault')}"
+    else:
+        summary = (
+            f"{counted(len(faults), 'finding')} that would not stop TensorFlow from importing it"
+        )
+    yield Fold([summary], lines, "tf-more tf-refused" if refused else "tf-more")

@@ -1,0 +1,67 @@
+"""What a graph needs in order to load."""
+
+from collections.abc import Iterator, Sequence
+
+from sphinxext.tfops.graph.needs import Decider, Needs
+from sphinxext.tfops.graph.report import Report
+from sphinxext.tfops.registry.history import OLDEST, version_text
+from sphinxext.tfops.render.content import Inline, Line, OpLinks, code, joined
+from sphinxext.tfops.render.markdown import markdown_line
+from sphinxext.tfops.render.values import clipped
+
+MAX_REASONS = 3
+MAX_OPS = 30
+
+
+def needs_lines(report: Report, links: OpLinks) -> Iterator[Line]:
+    needs = report.needs
+    rows: list[list[Inline]] = [
+        [*_release(needs, links)] if report.is_for_tensorflow else ["TensorFlow.js"]
+    ]
+    for package, ops in needs.packages.items() if report.is_for_tensorflow else ():
+        statement: list[Inline] = [" (", code(package.statement), ")"] if package.statement else []
+        rows.append([package.title, *statement, ", for ", *_ops(ops, links)])
+    if custom := (*needs.custom_ops, *needs.unknown_ops):
+        rows.append(["a library that registers ", *_ops(custom, links)])
+    if needs.python_ops:
+        rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
+    for index, row in enumerate(rows):
+        yield Line(row, "tf-needs", "" if index else "needs")
+
+
+def _ops(names: Sequence[str], links: OpLinks) -> Iterator[Inline]:
+    yield from joined(code(clipped(name), link=links(name)) for name in names[:MAX_OPS])
+    if len(names) > MAX_OPS:
+        yield f" and {len(names) - MAX_OPS:,} more"
+
+
+def _reasons(deciders: Sequence[Decider], links: OpLinks) -> Iterator[Inline]:
+    for index, decider in enumerate(deciders[:MAX_REASONS]):
+        yield from ["; " if index else "", *markdown_line(decider.text, links)]
+    if len(deciders) > MAX_REASONS:
+        yield f"; and {len(deciders) - MAX_REASONS:,} more"
+
+
+def _release(needs: Needs, links: OpLinks) -> Iterator[Inline]:
+    first = version_text(needs.release)
+    if needs.last_release and needs.last_release < needs.release:
+        yield f"No release has all that it uses. It takes TensorFlow {first} or later"
+    else:
+        yield f"TensorFlow {first} or later"
+    if needs.release == OLDEST:
+        yield " (older releases are not on record)"
+    if needs.deciders:
+        yield from [", for ", *_reasons(needs.deciders, links)]
+    yield "."
+    if needs.release_if_stripped:
+        stripped = version_text(needs.release_if_stripped)
+        yield f" With its default attributes stripped, it would load in {stripped}."
+    if needs.gaps:
+        yield f" Not {', '.join(map(version_text, needs.gaps))}."
+    if needs.last_release:
+        yield f" No later than {version_text(needs.last_release)}, for "
+        yield from [*_reasons(needs.last_deciders, links), "."]
+    if needs.ignored:
+        honoured = version_text(max(decider.version for decider in needs.ignored))
+        yield f" Before {honoured}, results may differ, since these releases pass over "
+        yield from [*_reasons(needs.ignored, links), "."]

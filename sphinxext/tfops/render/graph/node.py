@@ -1,0 +1,164 @@
+"""One node of the list."""
+
+from collections.abc import Iterator
+
+from sphinxext.tfops.graph import explain
+from sphinxext.tfops.graph.checks.finding import Finding, Severity
+from sphinxext.tfops.graph.views.model import Edge, Entry
+from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.registry.packages import package_of
+from sphinxext.tfops.render.content import Box, Content, Inline, Line, Span, code, joined
+from sphinxext.tfops.render.graph.attrs import attr_rows
+from sphinxext.tfops.render.graph.context import GraphContext, type_spans
+from sphinxext.tfops.render.values import clipped, tensor_values, type_text, value_count
+from sphinxext.tfops.values import text_of
+
+#: Of a list of outputs, those past this many are shown only if something uses them.
+MAX_UNUSED_PORTS = 16
+_VERDICTS = {
+    Severity.REFUSED: "TensorFlow refuses this: ",
+    Severity.LOGGED: "TensorFlow only logs this: ",
+    Severity.FAILS: "Fails when run: ",
+}
+
+
+def render_node(context: GraphContext, entry: Entry) -> Box:
+    wired = entry.wired
+    assert wired
+    meaning = explain.node_meaning(entry)
+    rows = [
+        _head(context, entry, wired),
+        *context.notes.get(entry, ()),
+        *map(finding_line, context.faults.get(wired.node, ())),
+        *([Line(context.markdown(meaning), "tf-explained")] if meaning else ()),
+        *_inputs(context, entry, wired),
+        *_outputs(context, entry, wired),
+        *attr_rows(context, wired, bool(meaning)),
+        *_placement(context, entry, wired),
+    ]
+    return Box(rows, "tf-node", context.anchor(entry))
+
+
+def finding_line(finding: Finding, *lead: Inline) -> Line:
+    classes = "tf-finding tf-refused" if finding.severity is Severity.REFUSED else "tf-finding"
+    return Line([*lead, Span(_VERDICTS[finding.severity], tag="strong"), finding.message], classes)
+
+
+def _head(context: GraphContext, entry: Entry, wired: Wired) -> Line:
+    program, op = context.view.program, wired.node.op
+    if op in program.functions:
+        note = "Calls this function of the graph's library."
+    elif not (note := program.registry.note(op)) and op not in program.registry:
+        package = package_of(op)
+        note = f"An op of {package.title}." if package else "Not one of TensorFlow's own ops."
+        if wired.op is None:
+            note += " Its definition isn't known, so only what the file says is shown."
+    name = code(entry.name, "tf-node-name")
+    op_name = code(op, "tf-node-op", context.op_link(op))
+    return Line(
+        [name, "  ", op_name, "  ", Span(context.markdown(note), "tf-note")], "tf-node-head"
+    )
+
+
+def source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
+    """A tensor as an input line shows it: its producer, its type and, if stored, its value."""
+    source = edge.source
+    spans: list[Inline] = ["← ", context.name(source, edge.port)]
+    constant = explain.constant_behind(edge)
+    values = tensor_values(constant, context.strings) if constant else ""
+    is_small = constant is not None and "…" not in values
+    if source.folded:
+        dtype, shape = source.stored_type
+        spans += [" ", code(type_text(dtype, shape), "tf-type")]
+    else:
+        spans += type_spans(edge)
+    if values and is_small:
+        spans += [" ", code(f"= {values}", "tf-value")]
+    elif source.folded:
+        kind = "variable" if source.is_variable else "constant"
+        count = value_count(shape) if shape and shape.dims else ""
+        spans += [" ", Span(f"{kind}, {count}" if count else kind, "tf-quiet")]
+    elif source.wired is None:
+        spans += [" ", Span("argument" if source.is_argument else "not in the file", "tf-quiet")]
+    return spans
+
+
+def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]:
+    edges = entry.inputs
+    position = 0
+    for slot in wired.slots(wired.op.inputs, len(edges)) if wired.op else ():
+        taken = edges[position : position + (slot.length or 0)]
+        position += len(taken)
+        for index, edge in enumerate(taken):
+            spans = source_spans(context, edge)
+            if meaning := explain.input_meaning(wired, slot.arg.name, edge):
+                spans += [" ", Span(meaning, "tf-note")]
+            yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
+    for index, edge in enumerate(edges[position:], position):
+        yield Line(source_spans(context, edge), "tf-input", f"input {index}")
+
+
+def destination_spans(context: GraphContext, edge: Edge) -> list[Inline]:
+    consumers = edge.source.consumers.get(edge.port, ())
+    targets = [*map(context.name, consumers), *context.exits.get(edge, ())]
+    return [
+        "→ ",
+        *(joined(targets) if targets else [Span("unused", "tf-quiet")]),
+        *type_spans(edge),
+    ]
+
+
+def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]:
+    labels: dict[int, str] = {}
+    hidden = 0
+    for slot in wired.output_slots:
+        length = slot.length or 0
+        labels.update(
+            dict.fromkeys(range(slot.start, slot.start + min(length, MAX_UNUSED_PORTS)), "")
+        )
+        hidden += length
+    if wired.op is None:
+        named = entry.body.named_ports.get(entry.local_name, {})
+        labels = {port: label for label, port in named.items()}
+        shapes = wired.node.attrs.get("_output_shapes")
+        if not labels:
+            labels = dict.fromkeys(range(len(shapes) if isinstance(shapes, tuple) else 0), "")
+    ports = sorted({*labels, *entry.consumers}) or ([0] if Edge(entry, 0) in context.exits else [])
+
+    unused = []
+    for port in ports:
+        edge = Edge(entry, port)
+        label = labels.get(port) or _port_label(wired, port)
+        is_used = port in entry.consumers or edge in context.exits
+        if context.view.is_model and not is_used and len(ports) > 1:
+            unused.append(label)
+        else:
+            yield Line(destination_spans(context, edge), "tf-output", code(clipped(label)))
+    if hidden > len(ports):
+        unused.append(f"{hidden - len(ports):,} more outputs")
+    if unused:
+        yield Line([Span(", ".join(unused), "tf-quiet")], "tf-output", "unused")
+
+
+def _port_label(wired: Wired, port: int) -> str:
+    slot = wired.output_slot(port)
+    if slot is None:
+        return f"output {port}"
+    return f"{slot.arg.name}[{port - slot.start}]" if slot.arg.is_list else slot.arg.name
+
+
+def _placement(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Content]:
+    if entry.controls:
+        names = joined(map(context.name, entry.controls))
+        yield Line([*names, Span(" (control)", "tf-quiet")], "tf-control", "after")
+    if wired.node.device:
+        yield Line([code(clipped(wired.node.device))], label="device")
+    groups = wired.node.attrs.get("_class")
+    if isinstance(groups, tuple) and groups:
+        partners = [text_of(group).removeprefix("loc:@") for group in groups]
+        found = entry.body.by_name
+        spans = (
+            context.node_name(found[name].node) if name in found else code(clipped(name))
+            for name in partners
+        )
+        yield Line([*joined(spans)], label="colocated with")

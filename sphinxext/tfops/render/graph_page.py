@@ -1,0 +1,31 @@
+"""A graph's whole page."""
+
+from collections.abc import Callable, Sequence
+
+from sphinxext.tfops.errors import ChildError
+from sphinxext.tfops.render.anchors import graph_anchor
+from sphinxext.tfops.render.content import Box, Content, Line
+from sphinxext.tfops.render.diagram import DiagramSettings, render_diagram
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.footer import limit_notice, render_footer
+from sphinxext.tfops.render.graph.header import render_header
+from sphinxext.tfops.render.graph.listing import render_listing
+
+
+def render_graph(
+    context: GraphContext,
+    caption: Sequence[Content],
+    diagram: DiagramSettings | None,
+    on_diagram_error: Callable[[ChildError], None],
+) -> Box:
+    content: list[Content] = [*caption, render_header(context)]
+    if diagram:
+        try:
+            content += render_diagram(context, diagram)
+        except ChildError as error:
+            on_diagram_error(error)
+            # The child's own words could hold a path of this machine.
+            reason = str(error).partition(":")[0]
+            content.append(Line([f"There is no diagram: {reason}."], "tf-notice"))
+    content += [render_listing(context), *limit_notice(context), render_footer(context)]
+    return Box(content, "tf-graph", graph_anchor(context.graph_id))

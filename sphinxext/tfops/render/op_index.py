@@ -1,0 +1,24 @@
+"""A table of ops with their one-line notes."""
+
+from collections.abc import Callable, Sequence
+
+from sphinxext.tfops.registry.categories import TITLES
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.render.content import Box, Inline, OpLinks, Span, Table, TableRow, code
+from sphinxext.tfops.render.markdown import markdown_line
+
+
+def render_op_index(
+    names: Sequence[str], registry: Registry, links: OpLinks, anchor_for: Callable[[str], str]
+) -> Box:
+    rows = []
+    for name in names:
+        op, link = registry.op(name), links(name)
+        note: list[Inline] = markdown_line(registry.note(name), lambda _: None)
+        if op and op.deprecation:
+            note = [Span("Deprecated. ", "tf-quiet"), *note]
+        # No tooltip: the note is beside the name.
+        title = code(name, link=link and link._replace(tooltip=""))
+        rows.append(TableRow([[title], note, [TITLES[registry.category(name)]]], anchor_for(name)))
+    table = Table([["Op"], ["What it does"], ["Category"]], rows, widths=(36, 48, 16))
+    return Box([table], "tf-op-index")

@@ -1,0 +1,118 @@
+"""Attribute values and tensors as short text."""
+
+import json
+import math
+import struct
+from collections.abc import Iterable
+
+from sphinxext.tfops.values import (
+    AttrRef,
+    Blob,
+    DType,
+    Element,
+    Func,
+    Shape,
+    Tensor,
+    Value,
+    byte_size,
+    counted,
+)
+
+MAX_LIST_ITEMS = 24
+MAX_NAME_LENGTH = 300
+# A short tensor is shown whole, since it is often a shape or a padding.
+_WHOLE_TENSOR, _TENSOR_START = 8, 4
+_MAX_STRING_LENGTH = 120
+
+
+def clipped(text: str, length: int = MAX_NAME_LENGTH) -> str:
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-length // 2 :]}"
+
+
+def type_text(dtype: DType | None, shape: Shape | None) -> str:
+    """``float32[?,224,224,3]``, or as much of it as is known."""
+    has_shape = shape is not None and shape.dims is not None and dtype != "resource"
+    return f"{dtype or ''}{clipped(str(shape), 100) if has_shape else ''}"
+
+
+def _number(number: float, is_double: bool) -> str:
+    """The fewest digits that give the same float32 back."""
+    if is_double or not math.isfinite(number):
+        return repr(number)
+    for digits in range(1, 9):
+        short = float(f"{number:.{digits}g}")
+        if abs(short) < 3.4e38 and struct.unpack("f", struct.pack("f", short))[0] == number:
+            return repr(short)
+    return repr(float(f"{number:.9g}"))
+
+
+def _element(element: Element, is_double: bool = False) -> str:
+    match element:
+        case bool():
+            return str(element).lower()
+        case float():
+            return _number(element, is_double)
+        case complex():
+            imaginary = _number(element.imag, is_double)
+            return f"{_number(element.real, is_double)}{'+' * (imaginary[0] != '-')}{imaginary}j"
+        case bytes():
+            text = clipped(element.decode(errors="replace"), _MAX_STRING_LENGTH)
+            is_binary = "\ufffd" in text or "\0" in text
+            return (
+                f"<{byte_size(len(element))}>"
+                if is_binary
+                else json.dumps(text, ensure_ascii=False)
+            )
+    return str(element)
+
+
+def _list(items: Iterable[str], left: str = "") -> str:
+    return f"[{', '.join([*items, left] if left else items)}]"
+
+
+def tensor_values(tensor: Tensor, strings: bool) -> str:
+    """At most a few values; nothing if there are none to show."""
+    if tensor.shape.size == 0:
+        return "[]"
+    if not tensor.head or (tensor.dtype == "string" and not strings):
+        return ""
+    is_double = tensor.dtype in ("float64", "complex128")
+    texts = [_element(element, is_double) for element in tensor.head[:_WHOLE_TENSOR]]
+    dims = tensor.shape.dims or ()
+    if not dims:
+        return texts[0]
+    if len(texts) != tensor.shape.size:
+        return f"all {texts[0]}" if tensor.uniform else _list(texts[:_TENSOR_START], "…")
+    for size in reversed(dims[1:]):
+        texts = [_list(texts[start : start + size]) for start in range(0, len(texts), size)]
+    return _list(texts)
+
+
+def value_count(shape: Shape | None) -> str:
+    size = shape.size if shape else None
+    if size is None or size >= 1 << 64:
+        return ""
+    return counted(size, "value")
+
+
+def value_text(value: Value, strings: bool = False) -> str:
+    match value:
+        case None:
+            return "(no value)"
+        case DType():
+            return value
+        case tuple():
+            left = len(value) - MAX_LIST_ITEMS
+            items = (value_text(item, strings) for item in value[:MAX_LIST_ITEMS])
+            return _list(items, f"… {left:,} more" if left > 0 else "")
+        case Shape():
+            return "unknown rank" if value.dims is None else clipped(str(value), 100)
+        case Tensor():
+            return f"{type_text(value.dtype, value.shape)} {tensor_values(value, strings)}".rstrip()
+        case Blob():
+            return f"<{byte_size(value.size)}>"
+        case Func():
+            return clipped(value.name) or "(no function)"
+        case AttrRef():
+            return f"${clipped(value.name)}"
+    return _element(value)

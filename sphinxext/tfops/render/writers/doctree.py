@@ -1,0 +1,137 @@
+"""Content as standard docutils nodes, for every builder but the HTML ones."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from docutils import nodes
+
+from sphinxext.tfops.render.content import (
+    Authored,
+    Box,
+    Code,
+    Content,
+    Fold,
+    Formula,
+    Heading,
+    Inline,
+    Items,
+    Line,
+    Markup,
+    Quote,
+    Span,
+    Table,
+)
+from sphinxext.tfops.render.writers.references import reference_node
+from sphinxext.tfops.render.writers.text import visible, visible_lines
+
+_INLINE_NODES = {
+    "span": nodes.inline,
+    "code": nodes.literal,
+    "em": nodes.emphasis,
+    "strong": nodes.strong,
+}
+_KNOWN_TO_PDFLATEX = "←→…–—‘’“”•"  # noqa: RUF001
+
+
+def _for_pdflatex(letter: str) -> str:
+    if letter < "\u0100" or letter in _KNOWN_TO_PDFLATEX:
+        return letter
+    name = unicodedata.name(letter, "")
+    return name.split()[-1].lower() if name.startswith("GREEK ") else f"<U+{ord(letter):04X}>"
+
+
+class DoctreeWriter:
+    def __init__(self, *, latin_only: bool = False) -> None:
+        """`latin_only` spells out the characters at which pdfLaTeX would stop."""
+        self.latin_only = latin_only
+
+    def text(self, text: str) -> str:
+        return "".join(map(_for_pdflatex, text)) if self.latin_only and not text.isascii() else text
+
+    def blocks(self, contents: Iterable[Content]) -> list[nodes.Node]:
+        result: list[nodes.Node] = []
+        for are_rows, run in groupby(contents, _is_row):
+            if are_rows:
+                rows = [row for row in run if isinstance(row, Line)]
+                result += [target for row in rows for target in _target(row.anchor)]
+                result.append(nodes.line_block("", *map(self.row, rows)))
+            else:
+                result += [node for content in run for node in self.block(content)]
+        return result
+
+    def row(self, row: Line) -> nodes.line:
+        label = [row.label, " "] if row.label else ["+ "]
+        return nodes.line("", "", *self.inlines([*label, *row.content]))
+
+    def block(self, content: Content) -> Iterator[nodes.Node]:
+        if isinstance(content, Line | Box | Fold):
+            yield from _target(content.anchor)
+        match content:
+            case Line():
+                yield nodes.paragraph("", "", *self.inlines(content.content))
+            case Box():
+                yield from self.blocks(content.children)
+            case Fold():
+                if not content.is_digest:
+                    yield from self.block(Line([Span(content.summary, tag="em")]))
+                yield from self.blocks(content.children)
+            case Heading():
+                yield from self.block(Line([Span(content.text, tag="strong")]))
+            case Items():
+                items = [nodes.list_item("", *self.blocks(item)) for item in content.items]
+                if content.start is None:
+                    yield nodes.bullet_list("", *items, bullet="*")
+                else:
+                    style = {"enumtype": "arabic", "prefix": "", "suffix": "."}
+                    yield nodes.enumerated_list("", *items, start=content.start, **style)
+            case Quote():
+                yield nodes.block_quote("", *self.blocks(content.children))
+            case Code():
+                text = self.text(visible_lines(content.text))
+                # `force`: upstream's examples don't always lex, which is no cause for a warning.
+                yield nodes.literal_block(text, text, language=content.language, force=True)
+            case Formula():
+                # Sphinx renamed "nowrap" in 8.2.
+                wrapping = {"nowrap": False, "no-wrap": False}
+                yield nodes.math_block("", content.latex, number=None, label=None, **wrapping)
+            case Table():
+                yield self.table(content)
+            case Markup():
+                yield nodes.raw("", content.text, format=content.format)
+            case Authored():
+                yield from content.node.children
+
+    def table(self, table: Table) -> nodes.table:
+        def row(cells: Iterable[Sequence[Inline]]) -> nodes.row:
+            return nodes.row("", *(nodes.entry("", *self.block(Line(cell))) for cell in cells))
+
+        widths = table.widths or [100 // len(table.head) or 1] * len(table.head)
+        group = nodes.tgroup(
+            "",
+            *(nodes.colspec(colwidth=width) for width in widths),
+            nodes.thead("", row(table.head)),
+            nodes.tbody("", *(row(one.cells) for one in table.rows)),
+            cols=len(widths),
+        )
+        return nodes.table("", group, classes=["longtable", "colwidths-given"])
+
+    def inlines(self, inlines: Iterable[Inline]) -> list[nodes.Node]:
+        return [self.inline(inline) for inline in inlines]
+
+    def inline(self, inline: Inline) -> nodes.Node:
+        if isinstance(inline, str):
+            return nodes.Text(self.text(visible(inline)))
+        if isinstance(inline, Formula):
+            return nodes.math("", inline.latex)
+        content = [inline.content] if isinstance(inline.content, str) else inline.content
+        node = _INLINE_NODES[inline.tag]("", "", *self.inlines(content))
+        return reference_node(inline.link, node) if inline.link and inline.link.uri else node
+
+
+def _is_row(content: Content) -> bool:
+    return isinstance(content, Line) and content.label is not None
+
+
+def _target(anchor: str) -> list[nodes.Node]:
+    return [nodes.target("", "", ids=[anchor])] if anchor else []

@@ -1,0 +1,47 @@
+"""A graph's content as one HTML file that needs no other."""
+
+from collections.abc import Iterable
+from html import escape
+
+from sphinxext.tfops.render import STATIC
+from sphinxext.tfops.render.content import Content
+from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
+from sphinxext.tfops.render.writers.text import visible
+
+GENERATOR = '<meta name="generator" content="sphinxext-tfops">'
+_THEME = """
+:root { color-scheme: light dark; }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 0 auto; padding: 1rem; }
+h1 { overflow-wrap: anywhere; }
+a { color: light-dark(#0b57d0, #8ab4f8); }
+"""
+
+
+def standalone_page(title: str, contents: Iterable[Content]) -> str:
+    body: list[str] = []
+
+    def as_text(content: Delegated, is_inline: bool) -> None:
+        # Only a formula in a custom op's note can come here.
+        body.append(escape(str(content[0])))
+
+    HtmlWriter(body, as_text).blocks(contents)
+    style, script = ((STATIC / name).read_text("utf-8") for name in ("tfops.css", "tfops.js"))
+    heading = escape(visible(title))
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+{GENERATOR}
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{heading}</title>
+<style>{_THEME}{style}</style>
+</head>
+<body>
+<main>
+<h1>{heading}</h1>
+{"".join(body)}
+</main>
+<script>{script}</script>
+</body>
+</html>
+"""

@@ -1,0 +1,71 @@
+"""Content as plain text: no colour and no control characters, so that it is safe to pipe."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from sphinxext.tfops.render.content import (
+    Box,
+    Code,
+    Content,
+    Fold,
+    Formula,
+    Heading,
+    Items,
+    Line,
+    Quote,
+    Table,
+    plain_text,
+)
+from sphinxext.tfops.render.writers.text import visible, visible_lines
+
+_PROSE_WIDTH = 96
+_LABEL_WIDTH = 12
+
+
+def terminal_text(contents: Iterable[Content]) -> str:
+    lines = [line.rstrip() for line in _lines(contents)]
+    kept = (line for line, before in zip(lines, ["", *lines], strict=False) if line or before)
+    return "\n".join(kept).rstrip() + "\n"
+
+
+def _indented(lines: Iterable[str], first: str = "  ") -> Iterator[str]:
+    for index, line in enumerate(lines):
+        yield (" " * len(first) if index else first) + line
+
+
+def _lines(contents: Iterable[Content], is_compact: bool = False) -> Iterator[str]:
+    gap = [] if is_compact else [""]
+    for content in contents:
+        match content:
+            case Line(label=None) if is_compact and "tf-node-head" in content.classes:
+                yield visible(plain_text(content.content))
+            case Line(label=None):
+                text = visible(plain_text(content.content))
+                yield from [*gap, *textwrap.wrap(text, _PROSE_WIDTH, break_long_words=False), *gap]
+            case Line(label=label) if label is not None:
+                name = visible(plain_text([label]))
+                yield f"  {name:<{_LABEL_WIDTH}} {visible(plain_text(content.content))}"
+            case Box(classes="tf-member-body"):
+                yield from _indented(_lines(content.children, True), "    ")
+            case Box():
+                is_entry = content.classes.startswith(("tf-node", "tf-member"))
+                yield from [""] * content.classes.startswith("tf-node")
+                yield from _lines(content.children, is_compact or is_entry)
+            case Fold(is_digest=True):
+                yield f"  {visible(plain_text(content.summary))}"
+            case Fold():
+                yield from ["", visible(plain_text(content.summary))]
+                yield from _indented(_lines(content.children, is_compact))
+            case Heading():
+                yield from ["", content.text.upper()]
+            case Items():
+                for index, item in enumerate(content.items, content.start or 0):
+                    marker = "- " if content.start is None else f"{index}. "
+                    yield from _indented(_lines(item, True), marker)
+            case Quote():
+                yield from _indented(_lines(content.children, is_compact))
+            case Code(text=text) | Formula(latex=text):
+                yield from [*gap, *_indented(visible_lines(text).splitlines(), "    "), *gap]
+            case Table():
+                for cells in (content.head, *(row.cells for row in content.rows)):
+                    yield " | ".join(visible(plain_text(cell)) for cell in cells)
