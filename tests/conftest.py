@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from projects import Project
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -19,3 +20,14 @@ def tf():
     import tensorflow
 
     return tensorflow
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture(params=["rst", "md"])
+def either_project(tmp_path, request):
+    """The same test in reStructuredText and in MyST."""
+    return Project(tmp_path, request.param)

@@ -1,0 +1,54 @@
+"""The Sphinx side: registration only.
+
+Modules here import the readers and renderers late, so that a project which only links to ops,
+or a rebuild with nothing to do, doesn't pay for them.
+"""
+
+from sphinx.application import Sphinx
+from sphinx.util.typing import ExtensionMetadata
+
+from sphinxext.tfops import __version__
+from sphinxext.tfops.sphinx import assets, expand, freshness, reference, roles
+from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.graph_directive import GraphDirective
+from sphinxext.tfops.sphinx.op_directives import OpDirective, OpIndexDirective, OpsDirective
+from sphinxext.tfops.sphinx.placeholders import html_content, visit_html_content
+from sphinxext.tfops.sphinx.settings import SETTINGS
+
+DIRECTIVES = {
+    "tf-op": OpDirective,
+    "tf-ops": OpsDirective,
+    "tf-op-index": OpIndexDirective,
+    "tf-graph": GraphDirective,
+}
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    app.require_sphinx((8, 1))
+    for name, setting in SETTINGS.items():
+        app.add_config_value(name, setting.default, "env", setting.types, setting.help)
+    app.add_domain(TensorFlowDomain)
+    for kind in ("op", "node"):
+        app.add_role_to_domain("tf", kind, roles.ReferenceRole(kind))
+        # Not add_role: intersphinx's :external:tfop: looks for the role in a domain.
+        app.add_role_to_domain("std", f"tf{kind}", roles.ReferenceRole(kind))
+    for name, directive in DIRECTIVES.items():
+        app.add_directive(name, directive)
+    app.add_node(html_content, html=(visit_html_content, None))
+
+    app.connect("builder-inited", freshness.start_build)
+    app.connect("builder-inited", reference.generate_pages)
+    app.connect("builder-inited", assets.add_static_folder)
+    app.connect("env-get-outdated", freshness.documents_to_read)
+    app.connect("env-updated", freshness.documents_to_write)
+    # After intersphinx, which has the better target if it has one.
+    app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)
+    app.connect("doctree-resolved", expand.expand_placeholders)
+    app.connect("html-page-context", assets.add_to_page)
+    app.connect("build-finished", freshness.note_written)
+    return {
+        "version": __version__,
+        "env_version": 1,
+        "parallel_read_safe": True,
+        "parallel_write_safe": True,
+    }

@@ -1,0 +1,30 @@
+"""The style sheet and script, on the pages that use them."""
+
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from sphinxext.tfops.render import STATIC
+
+#: Set on a doctree that holds our content.
+USES_ASSETS = "tfops_assets"
+
+
+def add_static_folder(app: Sphinx) -> None:
+    if app.builder.format == "html":
+        # First, so that a project's own file of the same name wins.
+        app.config.html_static_path = [str(STATIC), *app.config.html_static_path]
+
+
+def add_to_page(
+    app: Sphinx,
+    pagename: str,
+    template: str,
+    context: dict[str, Any],
+    doctree: nodes.document | None,
+) -> None:
+    if doctree is not None and doctree.get(USES_ASSETS):
+        app.add_css_file("tfops.css")
+        if app.builder.name != "epub":
+            app.add_js_file("tfops.js", loading_method="defer")

@@ -1,0 +1,150 @@
+"""Where a name leads: to this project, through intersphinx, or to tensorflow.org."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from posixpath import normpath
+
+from docutils import nodes
+from sphinx.addnodes import pending_xref
+from sphinx.builders import Builder
+from sphinx.errors import NoUri
+
+from sphinxext.tfops.errors import suggestion
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.render.anchors import member_names, op_anchor, raw_ops_page
+from sphinxext.tfops.render.content import Link
+from sphinxext.tfops.render.writers.references import reference_node
+from sphinxext.tfops.sphinx.records import Page
+from sphinxext.tfops.sphinx.warnings import Cause, warn
+
+
+def is_generated(docname: str, reference_folder: object) -> bool:
+    folder = normpath(str(reference_folder).replace("\\", "/"))
+    return bool(reference_folder) and docname.startswith(f"{folder}/")
+
+
+@dataclass(frozen=True)
+class Catalog:
+    pages: Mapping[str, Page]
+    #: Op → document.
+    ops: dict[str, str]
+    #: Graph name → its document, and its nodes' anchors.
+    graphs: dict[str, tuple[str, dict[str, str]]]
+
+    @classmethod
+    def of(cls, pages: Mapping[str, Page], reference_folder: object) -> "Catalog":
+        """An author's own section wins over the generated one; else the first document does."""
+        catalog = cls(pages, {}, {})
+        for docname in sorted(pages, key=lambda name: (is_generated(name, reference_folder), name)):
+            for name in pages[docname].ops:
+                catalog.ops.setdefault(name, docname)
+            for name, anchors in (pages[docname].nodes or {}).items():
+                catalog.graphs.setdefault(name, (docname, anchors))
+        return catalog
+
+    def op_page(self, target: str) -> str | None:
+        name, dot, member = target.partition(".")
+        docname = self.ops.get(name)
+        return (
+            docname
+            if docname and (not dot or member in self.pages[docname].ops[name].members)
+            else None
+        )
+
+    def node(self, target: str) -> tuple[str, str] | None:
+        """The node's document, and its anchor if it is listed."""
+        graph, _, name = target.partition(":")
+        docname, anchors = self.graphs.get(graph, ("", {}))
+        return (docname, anchors[name]) if name in anchors else None
+
+
+class Links:
+    """Links from one document."""
+
+    def __init__(self, builder: Builder, docname: str, catalog: Catalog, registry: Registry):
+        self.builder = builder
+        self.docname = docname
+        self.catalog = catalog
+        self.registry = registry
+        self._known: dict[str, Link | None] = {}
+
+    def __call__(self, name: str, /) -> Link | None:
+        """The link to an op, if the name is one. It never warns."""
+        if name not in self._known:
+            self._known[name] = None if "." in name else self._op(name)
+        return self._known[name]
+
+    def to_op(self, target: str, location: nodes.Node) -> Link | None:
+        link = self._op(target)
+        if link is None:
+            name, _, member = target.partition(".")
+            if name in self.registry:
+                members = member_names(self.registry.op(name))
+                near = suggestion(member, members) or f"; it has: {', '.join(members) or 'none'}"
+                message = f"{name} has no attribute, input or output {member!r}{near}"
+            else:
+                message = unknown_op(name, self.registry)
+            warn(Cause.UNKNOWN_OP, message, location)
+        return link
+
+    def to_node(self, target: str, location: nodes.Node) -> Link | None:
+        if found := self.catalog.node(target):
+            return Link(self._local(*found)) if found[1] else None
+        if uri := self._intersphinx("node", target):
+            return Link(uri)
+        graph, _, name = target.partition(":")
+        if graph in self.catalog.graphs:
+            near = suggestion(name, self.catalog.graphs[graph][1])
+            message = f"the graph {graph!r} has no node {name!r}{near}"
+        else:
+            names = ", ".join(self.catalog.graphs) or "none"
+            near = suggestion(graph, self.catalog.graphs) or f"; the named graphs are: {names}"
+            message = f"no graph has the :name: {graph!r} (the form is graph:node){near}"
+        warn(Cause.UNKNOWN_NODE, message, location)
+        return None
+
+    def wrap(self, link: Link | None, content: nodes.Element) -> nodes.Element:
+        if link and link.uri:
+            return reference_node(link, content)
+        # Other formats would print the explanation in brackets.
+        if link and link.tooltip and self.builder.format == "html":
+            return nodes.abbreviation("", "", content, explanation=link.tooltip)
+        return content
+
+    def _op(self, target: str) -> Link | None:
+        name, dot, member = target.partition(".")
+        is_known = name in self.registry
+        note = self.registry.note(name) if is_known else ""
+        if dot and is_known:
+            op = self.registry.op(name)
+            is_known = member in member_names(op)
+            if op and member in op.attrs:
+                note = self.registry.attr_note(op, member)
+        docname = self.catalog.op_page(target)
+        uri = self._local(docname, op_anchor(target)) if docname else ""
+        uri = uri or self._intersphinx("op", target) or (raw_ops_page(name) if is_known else "")
+        return Link(uri, note.replace("`", "")) if uri or is_known else None
+
+    def _local(self, docname: str, anchor: str) -> str:
+        # singlehtml's own URIs end in "#document-x", after which no anchor can follow.
+        is_html = self.builder.format == "html"
+        if is_html and (docname == self.docname or self.builder.name == "singlehtml"):
+            return f"#{anchor}"
+        try:
+            return f"{self.builder.get_relative_uri(self.docname, docname)}#{anchor}"
+        except NoUri:
+            return ""
+
+    def _intersphinx(self, kind: str, target: str) -> str:
+        if not getattr(self.builder.config, "intersphinx_mapping", None):
+            return ""
+        from sphinx.ext.intersphinx import resolve_reference_detect_inventory
+
+        node = pending_xref(refdomain="tf", reftype=kind, reftarget=target, refdoc=self.docname)
+        found = resolve_reference_detect_inventory(self.builder.env, node, nodes.literal())
+        return str(found["refuri"]) if found else ""
+
+
+def unknown_op(name: str, registry: Registry) -> str:
+    remedy = "; for a custom op, give its definition in tfops_sources or :source:"
+    return f"unknown op {name!r}{suggestion(name, registry.names) or remedy}"

@@ -1,0 +1,51 @@
+"""The nodes that stand for content until a page is written. They keep doctrees small."""
+
+from docutils import nodes
+from sphinx.writers.html5 import HTML5Translator
+
+
+class placeholder(nodes.General, nodes.Element):
+    """Has the attribute "docname". Its children are the author's own text."""
+
+
+class op_body(placeholder):
+    """Has "op", "anchor" and "source"."""
+
+
+class op_index(placeholder):
+    """Has "ops" and "source"."""
+
+
+class graph_body(placeholder):
+    """Has "request"."""
+
+
+class authored(nodes.Element):
+    """A piece of the author's text. In a graph, "target" is what it is a note on."""
+
+
+class html_content(nodes.General, nodes.Element):
+    """Rendered content, in "content".
+
+    Its children are for Sphinx's own walks: the author's text, and the words to search for.
+    """
+
+
+def visit_html_content(translator: HTML5Translator, node: html_content) -> None:
+    from sphinxext.tfops.render.content import Formula
+    from sphinxext.tfops.render.writers.doctree import DoctreeWriter
+    from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
+
+    def delegate(content: Delegated, is_inline: bool) -> None:
+        writer = DoctreeWriter()
+        if is_inline and isinstance(content, Formula):
+            parts = [writer.inline(content)]
+        else:
+            parts = writer.blocks([content])
+        for part in parts:
+            if part.parent is None:
+                node.setup_child(part)
+            part.walkabout(translator)
+
+    HtmlWriter(translator.body, delegate).blocks(node.attributes.pop("content", ()))
+    raise nodes.SkipNode

@@ -1,0 +1,50 @@
+"""What the environment remembers of each document. It is pickled, so it stays small."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from sphinxext.tfops.cache import Fingerprint
+
+#: How to list the files behind a path: as a source of ops, as a graph, or the path itself.
+InputKind = Literal["source", "graph", "file"]
+
+
+@dataclass(frozen=True, slots=True)
+class GraphRequest:
+    """One ``tf-graph`` directive."""
+
+    location: str
+    #: The path as the author wrote it; nothing when the body is the graph.
+    written_path: str
+    #: The graph's file, or else the document's folder.
+    path: Path
+    body: str | None
+    options: dict[str, Any]
+    #: What each of the author's notes is about.
+    note_targets: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return str(self.options.get("name", ""))
+
+
+@dataclass(frozen=True, slots=True)
+class OpSection:
+    members: tuple[str, ...]
+    location: str
+
+
+@dataclass(slots=True)
+class Page:
+    ops: dict[str, OpSection] = field(default_factory=dict)
+    graphs: list[GraphRequest] = field(default_factory=list)
+    #: Graph name → node name → anchor, or nothing for an unlisted node. None until analysed.
+    nodes: dict[str, dict[str, str]] | None = None
+    inputs: dict[tuple[InputKind, Path], Fingerprint] = field(default_factory=dict)
+    #: Something couldn't be read, so the next build tries again and warns again.
+    has_failed: bool = False
+
+    @property
+    def sources(self) -> list[Path]:
+        return [path for kind, path in self.inputs if kind == "source"]

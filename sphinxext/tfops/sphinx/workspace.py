@@ -1,0 +1,119 @@
+"""The sources and registries of one build, each read once and never pickled."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from sphinx.environment import BuildEnvironment
+
+from sphinxext.tfops.cache import Fingerprint, fingerprint
+from sphinxext.tfops.child import tensorflow_files
+from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.registry.model import Source
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.sphinx.records import InputKind
+from sphinxext.tfops.sphinx.warnings import Cause, warn
+
+
+def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
+    files = [path]
+    with suppress(InputError, OSError):
+        if kind == "source":
+            from sphinxext.tfops.registry.sources.read import source_files
+
+            files = source_files(path)
+        elif kind == "graph":
+            from sphinxext.tfops.graph.locate import graph_file
+
+            files = [graph_file(path)]
+    return fingerprint(files)
+
+
+class Workspace:
+    def __init__(self, env: BuildEnvironment, confdir: Path) -> None:
+        self.config = env.config
+        self.cache = Path(env.doctreedir) / "tfops"
+        self.conf_file = str(confdir / "conf.py")
+        given = self.config.tfops_sources or ()
+        entries = [given] if isinstance(given, str | os.PathLike) else given
+        self._configured = {str(entry): confdir / Path(entry).expanduser() for entry in entries}
+        self._read: dict[tuple[Path, Registry], Source | InputError] = {}
+        self._registries: dict[tuple[Path | None, bool], Registry] = {}
+        self._reported: set[Path] = set()
+        #: Set by `graphs.graphs_of`, whose imports a project without graphs never pays for.
+        self.graphs: object = None
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        """Of all that every page's ops depend on."""
+        marks = (input_fingerprint("source", path) for path in self._configured.values())
+        installed = tensorflow_files() if self.config.tfops_installed_prose else []
+        return (*fingerprint(installed), *(mark for one in marks for mark in one))
+
+    def _source(self, path: Path, below: Registry) -> Source | InputError:
+        from sphinxext.tfops.registry.sources.read import read_source
+
+        if (path, below) not in self._read:
+            try:
+                self._read[path, below] = read_source(path, below.op, self.cache)
+            except InputError as error:
+                self._read[path, below] = error
+        return self._read[path, below]
+
+    @cached_property
+    def _layers(self) -> tuple[Registry, list[Source | InputError]]:
+        registry, results = Registry(), []
+        for path in self._configured.values():
+            results.append(result := self._source(path, registry))
+            if isinstance(result, Source):
+                registry = Registry([*registry.sources, result])
+        return registry, results
+
+    def source(self, path: Path) -> Source | InputError:
+        """What a directive's ``:source:`` holds."""
+        return self._source(path, self._layers[0])
+
+    def registry(self, source: Path | None = None, *, with_installed: bool = False) -> Registry:
+        """The configured sources, with one more over them. Only op entries need installed prose."""
+        key = (source, with_installed)
+        if key not in self._registries:
+            own = self.source(source) if source else None
+            layers = [*self._layers[0].sources, *([own] if isinstance(own, Source) else ())]
+            self._registries[key] = Registry(
+                [self._installed, *layers] if with_installed else layers
+            )
+        return self._registries[key]
+
+    @cached_property
+    def _installed(self) -> Source:
+        from sphinxext.tfops.registry.sources.installed import installed_prose
+
+        return installed_prose(self.cache) if self.config.tfops_installed_prose else Source()
+
+    def registry_with(self, paths: Sequence[Path]) -> Registry:
+        """The configured sources, and the new ops that these add. They redefine none."""
+        base = self.registry()
+        added = [
+            Source(ops, {name: source.prose[name] for name in ops if name in source.prose})
+            for source in map(self.source, paths)
+            if isinstance(source, Source)
+            for ops in [{name: op for name, op in source.ops.items() if not base.op(name)}]
+        ]
+        return Registry([*added, *base.sources]) if added else base
+
+    def report_configured(self) -> bool:
+        """Warns of what is wrong with ``tfops_sources``. True if all could be read."""
+        for written, result in zip(self._configured, self._layers[1], strict=True):
+            if isinstance(result, InputError):
+                warn(Cause.SOURCE, f"tfops_sources: {result.about(written)}", f"{self.conf_file}:")
+            else:
+                self.report_diagnostics(self._configured[written], result)
+        return all(isinstance(result, Source) for result in self._layers[1])
+
+    def report_diagnostics(self, path: Path, source: Source) -> None:
+        if path not in self._reported:
+            self._reported.add(path)
+            for found in source.diagnostics:
+                warn(Cause.SOURCE, found.message, f"{found.path}:{found.line or ''}")

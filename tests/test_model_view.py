@@ -1,0 +1,200 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from projects import node, node_names, rows, text_of
+
+PLUMBING = {
+    "SaveV2",
+    "ReadVariableOp",
+    "StatefulPartitionedCall",
+    "PartitionedCall",
+    "Identity",
+    "Const",
+}
+
+
+def keras_model(kind):
+    import keras
+    from keras import layers
+
+    keras.backend.clear_session()
+    if kind == "cnn":
+        stack = [layers.Conv2D(4, 3, 2), layers.BatchNormalization(), layers.MaxPool2D()]
+        return keras.Sequential(
+            [keras.Input((16, 16, 1)), *stack, layers.Flatten(), layers.Dense(3)]
+        )
+    if kind == "lstm":
+        return keras.Sequential(
+            [keras.Input((5,), dtype="int32"), layers.Embedding(9, 4), layers.LSTM(6)]
+        )
+    tokens = keras.Input((5, 8))
+    mixed = layers.MultiHeadAttention(2, 4)(tokens, tokens)
+    return keras.Model(tokens, layers.LayerNormalization()(mixed + tokens))
+
+
+def ops_of(page):
+    return {op.get_text() for op in page.select(".tf-node-op")}
+
+
+@pytest.mark.parametrize(
+    ("kind", "layers"),
+    [
+        ("cnn", {"Conv2D", "MaxPool", "MatMul"}),
+        ("lstm", {"While", "MatMul", "Tanh"}),
+        ("attention", {"Einsum", "Softmax"}),
+    ],
+)
+def test_a_keras_model_opens_on_its_layers(project, tf, kind, layers):
+    model = keras_model(kind)
+    model.export(project.source / "model", verbose=False)
+    page = project.graph("model")
+    assert layers <= ops_of(page)
+    assert not PLUMBING & ops_of(page)
+    assert f"{model.count_params():,} parameters in variables" in text_of(
+        page.select_one(".tf-header")
+    )
+    assert "save or restore checkpoints" in text_of(page.select_one(".tf-footer"))
+
+
+def test_groups_weights_and_values_and_anchors_that_survive_an_export(project, tf):
+    anchors = []
+    for _ in range(2):
+        keras_model("cnn").export(project.source / "model", verbose=False)
+        page = project.graph("model", name="m")
+        nodes = project.graph("model", name="m", view="nodes")
+        anchors.append([one["id"] for both in (page, nodes) for one in both.select(".tf-node")])
+    assert sorted(anchors[0]) == sorted(anchors[1])
+    convolution = page.select_one(".tf-node:has(.tf-node-op:-soup-contains(Conv2D))")
+    assert re.fullmatch(
+        r"filter ← \S*conv2d/kernel float32\[3,3,1,4\] variable, 36 values", rows(convolution)[1]
+    )
+    assert "Here: height 2, width 2." in text_of(convolution)
+    assert re.search(r"conv2d\S* \d+ ops, 40 parameters", text_of(convolution.parent.summary))
+
+
+@pytest.fixture
+def module(project, tf):
+    class Module(tf.Module):
+        def __init__(self):
+            self.table = tf.lookup.StaticHashTable(
+                tf.lookup.KeyValueTensorInitializer(["a"], [1]), -1
+            )
+            self.weight = tf.Variable(tf.ones([2, 2]), name="weight")
+            self.calls = tf.Variable(0, name="calls")
+
+        @tf.function(input_signature=[tf.TensorSpec([None], tf.string), tf.TensorSpec([None, 2])])
+        def choose(self, keys, x):
+            self.calls.assign_add(1)
+            known = tf.reduce_sum(self.table.lookup(keys)) > 0
+            return {"y": tf.cond(known, lambda: x @ self.weight, lambda: -x[:, ::-1])}
+
+        @tf.function(input_signature=[tf.TensorSpec([], tf.int32)])
+        def branch(self, index):
+            return {
+                "z": tf.switch_case(index, [lambda: index + 1, lambda: index * 2, lambda: -index])
+            }
+
+    saved = Module()
+    signatures = {"serving_default": saved.choose, "branch": saved.branch}
+    tf.saved_model.save(saved, str(project.source / "model/7"), signatures)
+    (project.source / "model/10").mkdir()
+    return "model"
+
+
+def test_branches_nest_and_side_effects_are_kept(project, module):
+    page = project.graph(module)
+    assert {"LookupTableFindV2", "AssignAddVariableOp", "If"} <= ops_of(page)
+    assert not (PLUMBING | {"LookupTableImportV2"}) & ops_of(page)
+    then, otherwise = page.select(".tf-function")
+    assert rows(node(then, "cond/then/matmul"))[:2] == [
+        "a ← serving_default_x float32[?,2]",
+        "b ← weight float32[2,2] variable, 4 values",
+    ]
+    assert "Takes x[:, ::-1]" in text_of(otherwise)
+    assert "the file also has branch" in text_of(page.select_one(".tf-header"))
+    cases = project.graph(module, signature="branch").select(".tf-function")
+    assert [ops_of(case) for case in cases] == [{"AddV2"}, {"Mul"}, {"Neg"}]
+
+
+def test_the_signature_agrees_with_saved_model_cli(project, module):
+    command = [sys.executable, "-m", "tensorflow.python.tools.saved_model_cli", "show", "--dir"]
+    command += [
+        project.source / "model/7",
+        "--tag_set",
+        "serve",
+        "--signature_def",
+        "serving_default",
+    ]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    pattern = r"puts\['(\w+)'\].*?dtype: DT_(\w+)\s+shape: \((.*?)\)\s+name: (\S+)"
+    expected = [
+        f"{key} {name} {dtype.lower().replace('float', 'float32')}[{dims.replace('-1', '?').replace(' ', '')}]"
+        for key, dtype, dims, name in re.findall(pattern, printed, re.S)
+    ]
+    shown = [
+        text_of(row.contents[-1]) for row in project.graph(module).select(".tf-header .tf-terminal")
+    ]
+    assert len(expected) == 3
+    assert shown == expected
+
+
+def test_notes_and_links_reach_signature_keys_and_folded_variables(project, module):
+    notes = "y\n  The answer.\n\nweight\n  Learned."
+    project.page(
+        "index", ":tfnode:`m:weight`", project.directive("tf-graph", module, notes, name="m")
+    )
+    build = project.build()
+    assert build.warnings == []
+    assert text_of(build.page().select_one(".tf-header .tf-authored")) == "The answer."
+    assert text_of(node(build.page(), "cond").select_one(".tf-authored")) == "Learned."
+    assert build.broken_links() == []
+
+
+def test_a_training_graph_has_its_prediction_first_and_no_housekeeping(project, tf):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default() as graph:
+        x, labels = (
+            v1.placeholder("float32", [None, 4], "x"),
+            v1.placeholder("float32", [None, 2], "t"),
+        )
+        scores = tf.add(x @ v1.get_variable("w", [4, 2]), v1.get_variable("b", [2]), "h")
+        loss = tf.reduce_mean(tf.square(scores - labels), name="e")
+        v1.summary.scalar("e", loss)
+        v1.train.AdamOptimizer().minimize(loss)
+        v1.global_variables_initializer()
+        v1.train.Saver()
+    project.write("g.pb", graph.as_graph_def().SerializeToString())
+    page = project.graph("g.pb", view="model")
+    assert rows(page, ".tf-header .tf-terminal") == [
+        "input x:0 float32[?,4]",
+        "outputs h:0 float32",
+        "e:0 float32 (a loss or metric)",
+    ]
+    assert node_names(page) == ["x", "matmul", "h"]
+    assert "10 parameters" in text_of(page)
+    assert node_names(project.graph("g.pb", outputs="matmul:0")) == ["x", "matmul"]
+
+
+def test_recursion_is_listed_as_a_call(project):
+    project.write(
+        "g.pbtxt",
+        """
+        node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+        node { name: "y" op: "Again" input: "x" }
+        library { function {
+          signature { name: "Again" input_arg { name: "a" type: DT_FLOAT } output_arg { name: "b" type: DT_FLOAT } }
+          node_def { name: "neg" op: "Neg" input: "a" attr { key: "T" value { type: DT_FLOAT } } }
+          node_def { name: "more" op: "Again" input: "neg:y:0" }
+          ret { key: "b" value: "more:b:0" } } }""",
+    )
+    project.configure(suppress_warnings=["tfops.invalid"])
+    assert node_names(project.graph("g.pbtxt", view="model")) == ["x", "y/neg", "y/more"]
+
+
+def test_an_xla_module_is_said_to_be_opaque(project):
+    body = f'node {{ name: "m" op: "XlaCallModule" attr {{ key: "module" value {{ s: "{"x" * 30_720}" }} }} }}'
+    project.write("g.pbtxt", body)
+    project.configure(suppress_warnings=["tfops.invalid"])
+    assert "opaque StableHLO module of 30.0 KiB" in text_of(project.graph("g.pbtxt"))
