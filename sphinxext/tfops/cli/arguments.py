@@ -1,0 +1,110 @@
+"""The command line's arguments and help."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from sphinxext.tfops import __version__
+from sphinxext.tfops.options import GRAPH_OPTIONS
+
+_COMMANDS = {
+    "check": (
+        "Say whether TensorFlow would import a graph, and what it needs.",
+        """\
+  tfops check saved_model/
+  tfops check frozen.pb --target-version 2.4 --source my_ops.cc --json
+
+exit status:
+  0  TensorFlow would import the graph
+  1  it would refuse, or the target version would
+  2  not a readable graph""",
+    ),
+    "show": (
+        "Print a graph as an annotated list, or write it as an HTML page.",
+        """\
+  tfops show saved_model/ --signature serving_default
+  tfops show frozen.pb --view model --include 'conv1/*'
+  tfops show frozen.pb -o page/""",
+    ),
+    "op": (
+        "Print an op's entry.",
+        """\
+  tfops op Conv2D
+  tfops op ZeroOut --source zero_out.cc""",
+    ),
+    "dump": (
+        "Print a compiled library's ops as a text OpList. This loads the library into TensorFlow.",
+        "  tfops dump my_ops.so > my_ops.pbtxt",
+    ),
+}
+
+
+def _parsed(parse: Callable[[str], object], value: str) -> object:
+    try:
+        return parse(value)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _add_graph_option(command: argparse.ArgumentParser, name: str) -> None:
+    option = GRAPH_OPTIONS[name]
+    shared = {"dest": name, "default": argparse.SUPPRESS, "help": option.help.replace("`", "")}
+    if option.parse is None:
+        command.add_argument(f"--{name}", action="store_true", **shared)  # type: ignore[arg-type]
+    else:
+        command.add_argument(
+            f"--{name}",
+            action="extend" if option.metavar.endswith("S") else "store",
+            type=partial(_parsed, option.parse),
+            metavar=option.metavar,
+            **shared,  # type: ignore[arg-type]
+        )
+
+
+def parser() -> argparse.ArgumentParser:
+    examples = "\n".join(text.splitlines()[0] for _, text in _COMMANDS.values())
+    main = argparse.ArgumentParser(
+        prog="tfops",
+        description="Read TensorFlow graphs and ops without TensorFlow.",
+        epilog=f"examples:\n{examples}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    main.add_argument("--version", action="version", version=f"tfops {__version__}")
+    subparsers = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    check, show, op, dump = (
+        subparsers.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"examples:\n{text}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        for name, (summary, text) in _COMMANDS.items()
+    )
+    for command in (check, show):
+        command.add_argument("path", type=Path, metavar="PATH", help="A graph's file or folder.")
+    op.add_argument("name", metavar="NAME", help="The op's name.")
+    dump.add_argument("path", type=Path, metavar="LIB", help="A custom-op library.")
+    for command in (check, show, op):
+        command.add_argument(
+            "--source",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="PATH",
+            help="A file or folder that defines more ops. May be repeated; later ones win.",
+        )
+    _add_graph_option(check, "tags")
+    check.add_argument(
+        "--target-version", metavar="RELEASE", help="Also check against this release."
+    )
+    check.add_argument("--json", action="store_true", help="Print JSON.")
+    for name in GRAPH_OPTIONS:
+        _add_graph_option(show, name)
+    show.add_argument(
+        "--python", action="store_true", help="PATH is Python code that sets 'graph'."
+    )
+    show.add_argument("--caption", default="", metavar="TEXT", help="A line above the graph.")
+    show.add_argument("-o", "--output", type=Path, metavar="DIR", help="Write DIR/index.html.")
+    return main

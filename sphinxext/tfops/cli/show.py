@@ -1,0 +1,65 @@
+"""``tfops show``."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from sphinxext.tfops.cli.common import (
+    OK,
+    CommandError,
+    Result,
+    about,
+    complain,
+    read_registry,
+    tags_of,
+    web_links,
+)
+from sphinxext.tfops.graph.load import Origin, load
+from sphinxext.tfops.graph.report import Report
+from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
+from sphinxext.tfops.graph.views.build import build_view
+from sphinxext.tfops.graph.views.model import ViewOptions
+from sphinxext.tfops.render.content import Line
+from sphinxext.tfops.render.diagram import DiagramSettings
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph_page import render_graph
+from sphinxext.tfops.render.writers.standalone import GENERATOR, standalone_page
+from sphinxext.tfops.render.writers.terminal import terminal_text
+
+
+def run(arguments: Namespace) -> Result:
+    given, path = vars(arguments), arguments.path
+    registry = read_registry(arguments.source)
+    try:
+        code = path.read_text(encoding="utf-8-sig", errors="replace") if arguments.python else None
+        folder_or_file = path.resolve().parent if arguments.python else path
+        origin = Origin(
+            folder_or_file, code, arguments.python, tags_of(arguments), "infer-shapes" in given
+        )
+        with about(path):
+            loaded = load(origin, JobSettings())
+            report = Report.on(loaded.graph, registry)
+            view = build_view(report.program, ViewOptions.from_given(given))
+        if loaded.problem:
+            complain(loaded.problem.about(path))
+
+        context = GraphContext(report, view, "graph", web_links(registry), "strings" in given)
+        caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
+        diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
+        content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]
+        if arguments.output is None:
+            return terminal_text(content), OK
+        page = _write(arguments.output, standalone_page(path.resolve().name, content))
+    except OSError as error:
+        raise CommandError(f"{error.filename}: {error.strerror}") from None
+    return f"{page}\n", OK
+
+
+def _write(folder: Path, html: str) -> Path:
+    page = folder / "index.html"
+    if page.exists() and GENERATOR.encode() not in page.read_bytes()[:1000]:
+        raise CommandError(
+            f"{page} is not a page that tfops wrote, so it stays; use another folder"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    page.write_bytes(html.encode())
+    return page

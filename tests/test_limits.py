@@ -1,0 +1,120 @@
+"""Input past a limit is refused, and large input is handled, under a cap on memory and CPU time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from sphinxext.tfops.proto.text import parse_text
+from sphinxext.tfops.proto.wire import encode_varint
+
+resource = pytest.importorskip("resource")
+FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
+INPUT = 'node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }'
+
+
+def tfops(*arguments):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    command = [sys.executable, "-m", "sphinxext.tfops", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
+
+
+def field(number, payload, declared=None):
+    return encode_varint(number << 3 | 2) + encode_varint(declared or len(payload)) + payload
+
+
+def nested_binary(depth):
+    value = b""
+    for _ in range(depth):
+        value = field(10, field(2, field(1, b"k") + field(2, value)))
+    return field(1, field(1, b"n") + field(2, b"NoOp") + field(5, field(1, b"k") + field(2, value)))
+
+
+def fan_out(levels):
+    def function(level):
+        callee = f'op: "f{level + 1}"' if level < levels else f'op: "Neg" {FLOAT}'
+        return f"""function {{
+          signature {{ name: "f{level}" input_arg {{ name: "x" type: DT_FLOAT }} output_arg {{ name: "y" type: DT_FLOAT }} }}
+          node_def {{ name: "a" {callee} input: "x" }}
+          node_def {{ name: "b" {callee} input: "a:y:0" }}
+          ret {{ key: "y" value: "b:y:0" }} }}"""
+
+    library = "".join(map(function, range(levels + 1)))
+    return f'{INPUT} node {{ name: "y" op: "f0" input: "x" }} library {{ {library} }}'.encode()
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: nested_binary(3000), "nest more than 100 deep"),
+        (
+            lambda: b"node { attr { value { " + b"func { attr { value { " * 20_000,
+            "nest more than 100 deep",
+        ),
+        (lambda: b'{"modelTopology": ' + b"[" * 200_000, "nests more than 100 deep"),
+        (lambda: field(1, field(1, b"n") + field(2, b"NoOp")) * 600_000, "more than 500,000 parts"),
+        (lambda: fan_out(60), "more than 200,000 nodes"),
+    ],
+)
+def test_past_a_limit(tmp_path, make, expected):
+    (tmp_path / "graph").write_bytes(make())
+    result = tfops("show", tmp_path / "graph", "--view", "model")
+    assert result.returncode == 2
+    assert expected in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_calls_that_explode_still_have_a_nodes_view(tmp_path):
+    (tmp_path / "graph").write_bytes(fan_out(60))
+    assert "2 nodes, and 122 in 61 functions" in tfops("show", tmp_path / "graph").stdout
+
+
+def test_huge_claims_cost_nothing(tmp_path):
+    (tmp_path / "graph").write_text(
+        f"""{INPUT}
+        node {{ name: "c" op: "Const" attr {{ key: "dtype" value {{ type: DT_FLOAT }} }} attr {{ key: "value" value {{
+          tensor {{ dtype: DT_FLOAT tensor_shape {{ dim {{ size: 1000000000000 }} }} float_val: 2 }} }} }} }}
+        node {{ name: "u" op: "Unpack" input: "c" {FLOAT} attr {{ key: "num" value {{ i: 1000000000000 }} }} }}"""
+    )
+    shown = tfops("show", tmp_path / "graph").stdout
+    assert "float32[1000000000000] all 2.0" in shown
+    assert "999,999,999,984 more outputs" in shown
+
+
+def test_a_gigabyte_of_weights_is_never_read(tmp_path):
+    size = 1 << 30
+    start = parse_text(f"dtype: DT_UINT8 tensor_shape {{ dim {{ size: {size} }} }}", "TensorProto")
+    data = start.SerializeToString() + field(4, b"", size)
+    for number, before in (
+        (8, b""),
+        (2, field(1, b"value")),
+        (5, field(1, b"w") + field(2, b"Const")),
+        (1, b""),
+    ):
+        data = before + field(number, data, len(data) + size)
+    with (tmp_path / "graph").open("wb") as file:
+        file.write(data)
+        file.truncate(len(data) + size)
+    assert "uint8[1073741824] [0, 0, 0, 0, …]" in tfops("show", tmp_path / "graph").stdout
+
+
+def test_a_long_chain_and_a_wide_node(tmp_path):
+    graph_def = parse_text(INPUT, "GraphDef")
+    previous = "x"
+    for index in range(50_000):
+        op = "Identity" if index < 25_000 else "Neg"
+        graph_def.node.add(name=f"n{index}", op=op, input=[previous]).attr["T"].type = 1
+        previous = f"n{index}"
+    total = graph_def.node.add(
+        name="sum", op="AddN", input=[f"n{49_999 - n}" for n in range(10_000)]
+    )
+    total.attr["T"].type, total.attr["N"].i = 1, 10_000
+    (tmp_path / "graph").write_bytes(graph_def.SerializeToString())
+    result = tfops("show", tmp_path / "graph", "--view", "model", "-o", tmp_path / "page")
+    assert (result.returncode, result.stderr) == (0, "")
+    html = (tmp_path / "page/index.html").read_text("utf-8")
+    assert "with 23,002 left" in html
+    assert 'class="tf-diagram"' in html
