@@ -11,7 +11,7 @@ from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Value
 
 #: From this release on, an attribute that the op doesn't declare is logged and ignored.
-FIRST_TO_IGNORE_UNKNOWN_ATTRS: Version = (2, 6)
+FIRST_TO_IGNORE_UNKNOWN_ATTRS: Version = (2, 5)
 
 
 class Limit(NamedTuple):
