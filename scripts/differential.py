@@ -28,8 +28,12 @@ from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.wiring import Program
 from sphinxext.tfops.registry.registry import Registry
 
-# TensorFlow adds the first phrase to every error of an op's shape function.
-_SHAPE_ERROR = re.compile(r"with input shapes:|_output_shapes attribute inconsistent")
+_SHAPE_ERROR = re.compile(
+    "with input shapes:"  # TensorFlow adds this to every error of an op's shape function.
+    "|_output_shapes attribute inconsistent"
+    # These come from working out a constant that a shape depends on.
+    "|Unable to evaluate a constant node|Input tensor must be int32 or int64"
+)
 
 
 class Outcome(StrEnum):

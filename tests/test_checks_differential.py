@@ -63,7 +63,7 @@ def calling_graph(tf):
 
 
 def directly_calling_graph(tf):
-    """A function that is called as an op."""
+    """A function that is called as an op, and that the importer follows."""
     from tensorflow.python.framework.function import Defun
 
     @Defun(tf.float32, tf.int32)
@@ -72,7 +72,10 @@ def directly_calling_graph(tf):
 
     with tf.Graph().as_default() as graph:
         tf.identity_n(gather_twice(tf.constant([1.0, 2.0]), tf.constant(1)))
-    return graph.as_graph_def()
+    graph_def = graph.as_graph_def()
+    for node in graph_def.node:
+        node.attr.pop("_disable_call_shape_inference", None)
+    return graph_def
 
 
 @pytest.fixture(scope="module")

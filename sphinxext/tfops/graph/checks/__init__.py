@@ -27,6 +27,7 @@ _CHECKS_OF_A_BODY = (
     outputs.check_outputs,
     placement.check_devices,
     placement.check_kernels,
+    calls.check_direct_calls,
     calls.check_calls,
     library.check_results,
 )

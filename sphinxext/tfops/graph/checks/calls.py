@@ -10,6 +10,7 @@ from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.wiring import Program, Wired
 from sphinxext.tfops.registry.model import Arg, Op
+from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value
 
 _OUTRIGHT_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
@@ -73,6 +74,21 @@ def bound_attrs(program: Program) -> dict[str, set[str]]:
         for _, func in node.function_attrs():
             bound[func.name].update(name for name, _ in func.attrs)
     return bound
+
+
+def check_direct_calls(scope: Scope) -> None:
+    """Unlike an op's, a function's signature can use attributes that it doesn't declare."""
+    functions = scope.program.functions
+    undeclared: dict[str, list[str]] = {}
+    for wired in scope.body.nodes if functions else ():
+        node = wired.node
+        if function := functions.get(node.op):
+            if node.op not in undeclared:
+                signature = function.signature
+                undeclared[node.op] = sorted(governing_attrs(signature).difference(signature.attrs))
+            if name := next((it for it in undeclared[node.op] if it not in node.attrs), None):
+                message = f"Function {quoted(node.op)} needs the attribute {quoted(name)}."
+                scope.report(scope.building, "missing-attr", message, wired)
 
 
 def check_calls(scope: Scope) -> None:

@@ -32,12 +32,15 @@ def check_inputs(scope: Scope) -> None:
 def _check_controls(scope: Scope, wired: Wired) -> None:
     body = scope.body
     for name in wired.controls:
-        if name not in body.by_name and name not in body.args:
-            if ":" in name:
-                message = f"The control input {quoted('^' + name)} must name a node, not an output."
-                scope.report(scope.building, "control-port", message, wired)
-            else:
-                missing_node(scope, wired, name)
+        if name in body.by_name or name in body.args:
+            continue
+        if ":" not in name:
+            missing_node(scope, wired, name)
+        elif scope.is_top_level:
+            message = f"The control input {quoted('^' + name)} must name a node, not an output."
+            scope.report(scope.building, "control-port", message, wired)
+        else:  # In a function, a tensor stands for its node.
+            count_tensors(scope, wired, name)
     last = wired.node.inputs[-len(wired.controls) :]
     if late := next((name for name in last if not name.startswith("^")), None):
         message = f"The input {quoted(late)} follows a control input; put control inputs last."
