@@ -275,6 +275,13 @@ def test_a_direct_call_needs_the_attributes_that_type_its_results(tf):
     assert tensorflows_verdict(tf, text, run=False) is REFUSED
 
 
+def test_a_placeholder_for_a_list_of_types_reads_as_an_empty_list(tf):
+    text = X + call(Tout='placeholder: "K"') + library(function())
+    found = [(finding.severity, finding.rule) for finding in findings_of(text)]
+    assert found == [(FAILS, "unbound-placeholder"), (REFUSED, "call-mismatch")]
+    assert tensorflows_verdict(tf, text, run=False) is REFUSED
+
+
 def test_graphs_that_crash_the_importer_are_refused():
     [finding] = findings_of(loop("x", "x", "next"))
     assert (finding.severity, finding.rule) == (REFUSED, "loop-entry")

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, counted, listed, quoted
 from sphinxext.tfops.graph.checks.kinds import has_kind
+from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.wiring import Program, Wired
@@ -132,7 +133,7 @@ def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Funct
     if attr != "cond":
         sides.append(("result", signature.outputs, output_types))
     for noun, args, types_attr in sides:
-        types = wired.attr(types_attr)
+        types = () if lists_no_types(scope, wired, types_attr) else wired.attr(types_attr)
         if isinstance(types, tuple) and (difference := _difference(noun, args, types)):
             message = f"{subject} {difference} in {quoted(types_attr)}."
             severity = on_import if len(types) < len(args) else Severity.FAILS

@@ -10,11 +10,13 @@ INVALID = DType("invalid")
 
 def length_of(scope: Scope, wired: Wired, slot: Slot) -> int | None:
     attr = slot.arg.type_list_attr
-    if attr and _is_unvalidated(scope, wired, attr):
-        types = wired.node.attrs[attr]
-        if not (isinstance(types, tuple) and types and isinstance(types[0], DType)):
-            return 0
-    return slot.length
+    return 0 if attr and lists_no_types(scope, wired, attr) else slot.length
+
+
+def lists_no_types(scope: Scope, wired: Wired, attr: str) -> bool:
+    types = wired.node.attrs.get(attr)
+    has_types = isinstance(types, tuple) and types and isinstance(types[0], DType)
+    return not has_types and _is_unvalidated(scope, wired, attr)
 
 
 def dtype_of(scope: Scope, wired: Wired, slot: Slot, port: int) -> DType | None:
