@@ -4,43 +4,42 @@ The releases are 1.15 and 2.0 to that of the bundled registry. Each wheel needs 
 was built for: 3.7 serves up to 2.11, and 3.11 the rest.
 """
 
-import argparse
 import json
-import shutil
-import sys
-import tempfile
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from maintain.history_facts import dtype_spans, history_lines
-from maintain.wheels import read_wheel
+from maintain import wheels
+from maintain.history_facts import Wheel, dtype_spans, history_lines
+
 from sphinxext.tfops.registry import bundled
-from sphinxext.tfops.registry.history import OLDEST, parse_version, version_text
+from sphinxext.tfops.registry.history import OLDEST, Version, parse_version, version_text
+
+# The one op that is not in the core library, which has even tf2xla's.
+OP_LIBRARIES = "*/lite/experimental/microfrontend/python/ops/*.so"
+
+
+def read_wheel(release: Version, interpreters: Sequence[str], work: Path) -> Wheel:
+    op_list, numbers = (work / f"{version_text(release)}.{end}" for end in ("binpb", "json"))
+    if not numbers.exists():
+        with wheels.unpacked(wheels.tensorflow_requirement(release), interpreters) as wheel:
+            op_list.write_bytes(wheels.registered(wheel, [*wheel.folder.glob(OP_LIBRARIES)]))
+            headers = "".join(path.read_text("utf-8") for path in wheel.folder.rglob("*.h"))
+        (version,) = set(re.findall(r"#define TF_GRAPH_DEF_VERSION (\d+)", headers))
+        dtypes = sorted({int(number) for number in re.findall(r"\n  DT_\w+ = (\d+),", headers)})
+        numbers.write_text(json.dumps([int(version), dtypes]), "utf-8")
+    return Wheel(wheels.ops_of(op_list.read_bytes()), *json.loads(numbers.read_bytes()))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--python",
-        action="append",
-        help="an interpreter to try; may be repeated (default: python3.7 on PATH, then this one)",
-    )
-    parser.add_argument(
-        "--work",
-        type=Path,
-        default=Path(tempfile.gettempdir(), "tfops-history"),
-        help="the folder that keeps each release's registry for the next run",
-    )
-    parser.add_argument("--output", type=Path, default=bundled.DATA, help="the folder to write to")
-    options = parser.parse_args()
-
-    interpreters = options.python or [*filter(None, [shutil.which("python3.7")]), sys.executable]
+    options = wheels.parse_options(__doc__)
     newest = parse_version(bundled.release().tensorflow)
     releases = [OLDEST, *((2, minor) for minor in range(newest[1] + 1))]
-    wheels = {release: read_wheel(release, interpreters, options.work) for release in releases}
+    read = {release: read_wheel(release, options.python, options.work) for release in releases}
 
-    numbers = {version_text(release): wheel.graph_def_version for release, wheel in wheels.items()}
-    summary = {"graph_def_versions": numbers, "dtypes": dtype_spans(wheels)}
-    lines = history_lines(wheels)
+    numbers = {version_text(release): wheel.graph_def_version for release, wheel in read.items()}
+    summary = {"graph_def_versions": numbers, "dtypes": dtype_spans(read)}
+    lines = history_lines(read)
     (options.output / "history.json").write_bytes(json.dumps(summary, indent=1).encode() + b"\n")
     (options.output / "history.tsv").write_bytes("".join(lines).encode())
     print(f"{len(lines)} facts from {len(releases)} releases")

@@ -1,14 +1,13 @@
 """Compares the releases' registries, and words what differs as lines of ``history.tsv``."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import groupby
 
-from maintain.wheels import Wheel
-from sphinxext.tfops.proto.schema import dtype_of, new_message
+from sphinxext.tfops.proto.schema import dtype_of
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import ANY_VALUE, Version, value_key, version_text
 from sphinxext.tfops.registry.model import Attr, Op
-from sphinxext.tfops.registry.opdef import op_from_proto
 
 #: Wheels are built with oneDNN from this release on. Other builds had its ops earlier.
 _FIRST_WITH_ONEDNN = (2, 5)
@@ -17,10 +16,11 @@ _FIRST_WITH_ONEDNN = (2, 5)
 Fact = tuple[str, str, str, Collection[Version]]
 
 
-def ops_of(op_list: bytes) -> dict[str, Op]:
-    message = new_message("OpList")
-    message.ParseFromString(op_list)
-    return {proto.name: op_from_proto(proto) for proto in message.op}
+@dataclass(frozen=True, slots=True)
+class Wheel:
+    ops: Mapping[str, Op]
+    graph_def_version: int
+    dtype_numbers: Collection[int]
 
 
 def spans(chosen: Collection[Version], every: Collection[Version]) -> str:
@@ -70,7 +70,7 @@ def _limits(name: str, attrs: Mapping[Version, Attr]) -> Iterator[Fact]:
 
 
 def history_lines(wheels: Mapping[Version, Wheel]) -> list[str]:
-    registries = {release: ops_of(wheel.op_list) for release, wheel in wheels.items()}
+    registries = {release: wheel.ops for release, wheel in wheels.items()}
     test_ops = registries[max(wheels)].keys() - bundled.names().keys()
     lines = []
     for name in sorted({name for ops in registries.values() for name in ops} - test_ops):

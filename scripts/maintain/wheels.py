@@ -1,78 +1,96 @@
-"""Fetches TensorFlow's wheels and reads the registry out of them, without installing them."""
+"""Fetches wheels and reads the ops out of their libraries, without installing them."""
 
-import json
+import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from sphinxext.tfops.proto.schema import new_message
+from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, version_text
+from sphinxext.tfops.registry.model import Op
+from sphinxext.tfops.registry.opdef import op_from_proto
 
 _DUMP_OPS = Path(__file__).with_name("dump_ops.py")
 _PLATFORMS = ("manylinux2010_x86_64", "manylinux2014_x86_64", "manylinux_2_27_x86_64")
-_CORE_LIBRARY = "*/python/_pywrap_tensorflow_internal.so"
-# The one op library that importing TensorFlow loads. The core library has tf2xla's ops too.
-_OP_LIBRARIES = "*/lite/experimental/microfrontend/python/ops/*.so"
 _WANTED = re.compile(r"\.so[.\d]*$|/core/(public/version|framework/types\.pb)\.h$")
 
 
 @dataclass(frozen=True, slots=True)
-class Wheel:
-    """What one release's wheel says of itself."""
+class Unpacked:
+    """A wheel's shared libraries and version headers, and a Python that can load them."""
 
-    graph_def_version: int
-    dtype_numbers: list[int]
-    op_list: bytes
-
-
-def python_version(interpreter: str) -> str:
-    code = "import sys; print(*sys.version_info[:2], sep='.')"
-    return subprocess.check_output([interpreter, "-c", code], text=True).strip()
+    folder: Path
+    interpreter: str
 
 
-def download(requirement: str, interpreters: Sequence[str], folder: Path) -> tuple[Path, str]:
-    """The newest wheel that meets the requirement for the first interpreter that has one."""
-    command = [sys.executable, "-m", "pip", "download", requirement, "--dest", str(folder)]
+def parse_options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--python",
+        action="append",
+        help="an interpreter to try; may be repeated (default: python3.7 on PATH, then this one)",
+    )
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "tfops-wheels"),
+        help="the folder that keeps what was read from each wheel, for the next run",
+    )
+    parser.add_argument("--output", type=Path, default=bundled.DATA, help="the folder to write to")
+    options = parser.parse_args()
+    options.python = options.python or [*filter(None, [shutil.which("python3.7")]), sys.executable]
+    options.work.mkdir(parents=True, exist_ok=True)
+    return options
+
+
+def tensorflow_requirement(release: Version, for_gpus: bool = False) -> str:
+    """The release's newest patch, in the smaller wheel where there is one."""
+    name = "tensorflow-cpu" if release >= (2, 1) and not for_gpus else "tensorflow"
+    return f"{name}=={version_text(release)}.*"
+
+
+def _download(requirement: str, interpreter: str, folder: str) -> Path | None:
+    code = "import sys; print(*sys.version_info[:2], sep='.', end='')"
+    python_version = subprocess.check_output([interpreter, "-c", code], text=True)
+    command = [sys.executable, "-m", "pip", "download", requirement, "--dest", folder]
     command += ["--no-deps", "--no-cache-dir", "--only-binary=:all:"]
-    command += [f"--platform={platform}" for platform in _PLATFORMS]
-    for interpreter in interpreters:
-        pip = subprocess.run(
-            [*command, "--python-version", python_version(interpreter)], capture_output=True
-        )
-        if pip.returncode == 0:
-            return next(folder.glob("*.whl")), interpreter
-    sys.exit(f"No wheel of {requirement} suits {', '.join(interpreters)}; add a --python.")
+    command += ["--python-version", python_version, *(f"--platform={it}" for it in _PLATFORMS)]
+    subprocess.run(command, capture_output=True)
+    return next(Path(folder).glob("*.whl"), None)
 
 
-def _extract(version: Version, interpreters: Sequence[str], kept: Path) -> None:
-    name = "tensorflow-cpu" if version >= (2, 1) else "tensorflow"
-    with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
-        folder = Path(scratch)
-        wheel, interpreter = download(f"{name}=={version_text(version)}.*", interpreters, folder)
+@contextmanager
+def unpacked(requirement: str, interpreters: Sequence[str]) -> Iterator[Unpacked]:
+    """Takes the first interpreter for which there is a wheel."""
+    with tempfile.TemporaryDirectory() as folder:
+        for interpreter in interpreters:
+            if wheel := _download(requirement, interpreter, folder):
+                break
+        else:
+            sys.exit(f"pip got no {requirement} for {', '.join(interpreters)}; add a --python.")
         with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(folder, filter(_WANTED.search, archive.namelist()))
-        libraries = [*folder.glob(_CORE_LIBRARY), *folder.glob(_OP_LIBRARIES)]
-        subprocess.run([interpreter, _DUMP_OPS, kept.with_suffix(".binpb"), *libraries], check=True)
-        headers = "".join(path.read_text("utf-8") for path in folder.rglob("*.h"))
-    (graph_def_version,) = set(re.findall(r"#define TF_GRAPH_DEF_VERSION (\d+)", headers))
-    facts = {
-        "wheel": wheel.name,
-        "graph_def_version": int(graph_def_version),
-        "dtype_numbers": sorted({int(n) for n in re.findall(r"\n  DT_\w+ = (\d+),", headers)}),
-    }
-    kept.write_text(json.dumps(facts), "utf-8")
+            archive.extractall(folder, [it for it in archive.namelist() if _WANTED.search(it)])
+        wheel.unlink()
+        yield Unpacked(Path(folder), interpreter)
 
 
-def read_wheel(version: Version, interpreters: Sequence[str], work: Path) -> Wheel:
-    """Reads the release's newest patch, or what an earlier run kept of it in `work`."""
-    kept = work.resolve() / f"{version_text(version)}.json"
-    if not kept.exists():
-        work.mkdir(parents=True, exist_ok=True)
-        _extract(version, interpreters, kept)
-    facts = json.loads(kept.read_bytes())
-    op_list = kept.with_suffix(".binpb").read_bytes()
-    return Wheel(facts["graph_def_version"], facts["dtype_numbers"], op_list)
+def registered(tensorflow: Unpacked, libraries: Sequence[Path] = ()) -> bytes:
+    """The OpList of a TensorFlow into which these libraries are loaded."""
+    (core,) = tensorflow.folder.glob("*/python/_pywrap_tensorflow_internal.so")
+    output = tensorflow.folder / "ops.binpb"
+    subprocess.run([tensorflow.interpreter, _DUMP_OPS, output, core, *libraries], check=True)
+    return output.read_bytes()
+
+
+def ops_of(op_list: bytes) -> dict[str, Op]:
+    message = new_message("OpList")
+    message.ParseFromString(op_list)
+    return {proto.name: op_from_proto(proto) for proto in message.op}

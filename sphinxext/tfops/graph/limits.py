@@ -1,7 +1,7 @@
 """The releases that each node rules out, and why."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.model import Graph, Node
@@ -35,48 +35,48 @@ def version_limits(graph: Graph) -> Iterator[Limit]:
 
 def node_limits(node: Node) -> Iterator[Limit]:
     """For a node of one of TensorFlow's own ops, past or present."""
-    of_op, of_omissions = _op_limits(node.op)
-    yield from of_op
-    yield from (limit for limit in of_omissions if limit.attr not in node.attrs)
+    for limit in _op_limits(node.op):
+        if not (limit.attr and limit.attr in node.attrs):
+            yield limit
     for attr, value in node.attrs.items():
         if not attr.startswith("_"):
-            yield from _attr_limits(node.op, attr, value, type(value))
+            yield from _attr_limits(node.op, attr, value)
+
+
+@cache
+def _op_limits(op: str) -> list[Limit]:
+    """One on the op, and one on each attribute that some releases don't let a node leave out."""
+    limits = [Limit(f"op `{op}`", history.every_release() - history.with_op(op), op)]
+    for attr, releases in history.sometimes_required(op).items():
+        limits.append(Limit(f"`{op}` without its attribute `{attr}`", releases, op, attr))
+    return [limit for limit in limits if limit.refused_by]
 
 
 @lru_cache(maxsize=4096)
-def _op_limits(op: str) -> tuple[list[Limit], list[Limit]]:
-    lacking = history.every_release() - history.with_op(op)
-    return [Limit(f"op `{op}`", lacking, op)] if lacking else [], [
-        Limit(f"`{op}` without its attribute `{attr}`", releases, op, attr)
-        for attr, releases in history.sometimes_required(op).items()
-    ]
+def _attr_limits(op: str, attr: str, value: Value) -> list[Limit]:
+    return [*_existence(op, attr, value), *_values(op, attr, value)]
 
 
-@lru_cache(maxsize=4096)
-def _attr_limits(op: str, attr: str, value: Value, kind: type) -> list[Limit]:
-    limits = [*_existence(op, attr, value), *_values(op, attr, value)]
-    return [limit for limit in limits if limit.refused_by or limit.ignored_by]
+def _strict(releases: Releases) -> Releases:
+    return frozenset(it for it in releases if it < FIRST_TO_IGNORE_UNKNOWN_ATTRS)
 
 
 def _existence(op: str, attr: str, value: Value) -> Iterator[Limit]:
     definition = bundled.op(op)
     declared = definition.attrs.get(attr) if definition else None
-    lacking = history.with_op(op) - history.with_attr(op, attr)
-    if definition and not declared and not lacking:
-        # No release declares it. The name is the file's own, so it stays out of the text.
-        strict = frozenset(it for it in history.with_op(op) if it < FIRST_TO_IGNORE_UNKNOWN_ATTRS)
-        yield Limit(f"an attribute that `{op}` doesn't declare", strict, op, attr)
-        return
-    is_default = bool(declared and declared.default is not None)
-    is_default = is_default and declared is not None and value in (declared.default, None)
-    lenient = frozenset(it for it in lacking if it >= FIRST_TO_IGNORE_UNKNOWN_ATTRS)
-    # Ignoring an attribute that types or counts arguments leaves the node's edges unfit.
-    governs = definition is not None and attr in governing_attrs(definition)
-    if governs and not is_default and not isinstance(value, AttrRef):
-        lenient = frozenset()
-    ignored_by = frozenset() if is_default else lenient
-    text = f"attribute `{attr}` of `{op}`"
-    yield Limit(text, lacking - lenient, op, attr, "", ignored_by, is_default)
+    if lacking := history.with_op(op) - history.with_attr(op, attr):
+        limit = Limit(f"attribute `{attr}` of `{op}`", _strict(lacking), op, attr)
+        if declared and declared.default is not None and value in (declared.default, None):
+            yield limit._replace(is_default=True)
+        elif definition and attr in governing_attrs(definition) and type(value) is not AttrRef:
+            # To ignore what types or counts an argument leaves the node's edges unfit.
+            yield limit._replace(refused_by=lacking)
+        else:
+            yield limit._replace(ignored_by=lacking - limit.refused_by)
+    elif definition and not declared:
+        # The name is the file's own, so it stays out of the Markdown.
+        text = f"an attribute that `{op}` doesn't declare"
+        yield Limit(text, _strict(history.with_op(op)), op, attr)
 
 
 def _values(op: str, attr: str, value: Value) -> Iterator[Limit]:

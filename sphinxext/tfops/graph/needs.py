@@ -5,7 +5,7 @@ registry doesn't record, such as shape functions and kernels, is not weighed.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sphinxext.tfops.graph.limits import Limit, node_limits, version_limits
@@ -76,24 +76,22 @@ class _Survey:
         self.ops = sorted(is_tensorflows)
         self.foreign_ops = [op for op in self.ops if not is_tensorflows[op]]
 
-    def refusing(self, release: Version) -> tuple[Decider, ...]:
-        return self._deciders(release, ((it, it.refused_by) for it in self.limits))
+    def refusing(self, release: Version | None) -> list[Decider]:
+        """The latest first, and ops before attributes."""
+        return self._deciders(release, lambda limit: limit.refused_by)
 
-    def ignoring(self, release: Version) -> tuple[Decider, ...]:
-        found = (it for it in self.limits if release in it.ignored_by)
-        return self._deciders(release, ((it, it.ignored_by | it.refused_by) for it in found))
+    def ignoring(self, release: Version) -> list[Decider]:
+        return self._deciders(release, lambda limit: limit.ignored_by)
 
     def _deciders(
-        self, release: Version, limits: Iterable[tuple[Limit, Releases]]
-    ) -> tuple[Decider, ...]:
-        """The latest first, and ops before attributes."""
-        deciders = [
-            Decider(it.text, it.op, it.attr, it.value, _turn(release, against), *self.limits[it])
-            for it, against in limits
-            if release in against
-        ]
-        deciders.sort(key=lambda it: (it.version, not it.attr), reverse=True)
-        return tuple({it.text: it for it in deciders}.values())
+        self, release: Version | None, against: Callable[[Limit], Releases]
+    ) -> list[Decider]:
+        by_text: dict[str, Decider] = {}
+        for it, example in self.limits.items():
+            if release and release in against(it) and it.text not in by_text:
+                version = _turn(release, against(it) | it.refused_by)
+                by_text[it.text] = Decider(it.text, it.op, it.attr, it.value, version, *example)
+        return sorted(by_text.values(), key=lambda it: (it.version, not it.attr), reverse=True)
 
 
 def _turn(release: Version, against: Releases) -> Version:
@@ -136,34 +134,26 @@ def needs_of(graph: Graph, registry: Registry) -> Needs:
     limits = list(survey.limits)
     every, loading = sorted(history.every_release()), _loading(limits)
     first, last = _bounds(limits)
-    before = [release for release in every if release < first]
-    after = [release for release in every if release > last]
+    before = max((release for release in every if release < first), default=None)
+    after = min((release for release in every if release > last), default=None)
     stripped = min(_loading([limit for limit in limits if not limit.is_default]), default=first)
 
-    packages = defaultdict(list)
-    custom, unknown = [], []
+    by_package: dict[Package | None, list[str]] = defaultdict(list)
     for op in survey.foreign_ops:
-        if package := package_of(op):
-            packages[package].append(op)
-        else:
-            (custom if registry.op(op) else unknown).append(op)
+        by_package[package_of(op)].append(op)
 
     return Needs(
         release=first,
-        deciders=tuple(it for it in survey.refusing(before[-1]) if it.version >= first)
-        if before
-        else (),
+        deciders=tuple(it for it in survey.refusing(before) if it.version >= first),
         release_if_stripped=stripped if stripped < first else None,
         last_release=last if after else None,
-        last_deciders=tuple(it for it in survey.refusing(after[0]) if it.version == after[0])
-        if after
-        else (),
+        last_deciders=tuple(it for it in survey.refusing(after) if it.version == after),
         gaps=tuple(it for it in every if first <= it <= last and it not in loading),
         ignored=tuple(it for it in survey.ignoring(first) if it.version > first),
         python_ops=tuple(op for op in survey.ops if op in PYTHON_OPS),
-        packages={package: tuple(ops) for package, ops in packages.items()},
-        custom_ops=tuple(custom),
-        unknown_ops=tuple(unknown),
+        packages={package: tuple(ops) for package, ops in by_package.items() if package},
+        custom_ops=tuple(op for op in by_package.get(None, ()) if registry.op(op)),
+        unknown_ops=tuple(op for op in by_package.get(None, ()) if not registry.op(op)),
     )
 
 
@@ -173,4 +163,4 @@ def obstacles(graph: Graph, registry: Registry, target: Version) -> list[Decider
     A release that is not on record is taken to be like the last one before it, or the oldest.
     """
     known = max((it for it in history.every_release() if it <= target), default=history.OLDEST)
-    return list(_Survey(graph, registry).refusing(known))
+    return _Survey(graph, registry).refusing(known)

@@ -10,10 +10,11 @@ from sphinxext.tfops.registry.bundled import DATA
 @dataclass(frozen=True, slots=True)
 class Package:
     title: str
-    #: What to install. Like the next two, empty where no Python package has the ops.
+    #: What to install, pinned if later versions lack the ops. Empty where no wheel has them.
     distribution: str = ""
     module: str = ""
     #: The Python that registers the ops: the import, and more where libraries load lazily.
+    #: Empty where no one statement does.
     statement: str = ""
 
 
