@@ -6,11 +6,11 @@ from google.protobuf import text_format
 
 from sphinxext.tfops.cache import fingerprint
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.sources import files, go
-from sphinxext.tfops.registry.sources.lines import parse_lines
 from sphinxext.tfops.registry.sources.read import read_source, source_files
 
 FIXTURES = Path(__file__).parent / "fixtures" / "sources"

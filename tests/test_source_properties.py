@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Prose, Source
 from sphinxext.tfops.registry.sources.api_def import read_api_def
 from sphinxext.tfops.registry.sources.go import gofmt
-from sphinxext.tfops.registry.sources.lines import parse_lines
 from sphinxext.tfops.registry.sources.mending import mend_source
 from sphinxext.tfops.registry.sources.read import read_source
 

@@ -97,6 +97,23 @@ def test_large_tensors_keep_their_start_and_their_size(tf, tmp_path, as_text):
     assert tensors["tensor_content"].content_bytes == 200_000
 
 
+def test_a_huge_line_of_text_weights_keeps_its_start(tf, tmp_path):
+    weights = np.random.default_rng(0).random(500_000, "f4")
+    graph_def = tf.compat.v1.GraphDef()
+    for name in "ab":
+        graph_def.node.add(name=name, op="Const").attr["value"].tensor.CopyFrom(
+            tf.make_tensor_proto(weights)
+        )
+    for text in (
+        str(graph_def),
+        str(graph_def).replace("\n", "\r\n"),
+        " ".join(str(graph_def).split("\n")),
+    ):
+        (tmp_path / "g").write_bytes(text.encode())
+        heads = [node.attrs["value"].head for node in read_graph(tmp_path / "g").nodes]
+        assert heads == [tuple(weights[:HEAD_ELEMENTS].tolist())] * 2
+
+
 @seeded
 @given(st.floats(width=32, allow_nan=False))
 def test_a_float_is_shown_so_that_it_reads_back(number):

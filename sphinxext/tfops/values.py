@@ -48,7 +48,7 @@ class Tensor:
     head: tuple[Element, ...]
     #: The file gives one value for all elements.
     uniform: bool = False
-    #: The length of ``tensor_content`` in the file; 0 when typed fields hold the values.
+    #: The length of ``tensor_content`` in the file; 0 when it has none, or wasn't measured.
     content_bytes: int = 0
 
     @property

@@ -1,7 +1,8 @@
 """TensorFlow's message types, in a pool of our own so that importing TensorFlow can't clash.
 
 The schema has one addition: ``omitted_bytes`` on tensors and attribute values, where the
-readers record how much of a large payload they passed over.
+readers record how much of a large payload they passed over. A lone 0 there means an
+unknown amount.
 """
 
 from functools import cache

@@ -14,6 +14,7 @@ from google.protobuf.message import DecodeError
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto import wire
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import OMITTED_BYTES_FIELD, new_message
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS
 from sphinxext.tfops.proto.text import MAX_NESTING, parse_text
@@ -104,11 +105,14 @@ _TEXT_PAYLOAD = re.compile(
     % (_VALUES, _ITEM, _ITEM, _KEPT, _ITEM)
     + rb"""|\#[^\n]*+|%s|["'][^\n]*+""" % _STRING
 )
+_CHUNK_BYTES = 1 << 20
+_CONTENT_START = re.compile(rb'\s*tensor_content: "(?:[^"\\]|\\[0-7]{3}|\\[^0-7]){1024}')
+_BARE_QUOTE = re.compile(rb'"(?<!\\")')
 
 
 def read_text(path: Path, message_name: str) -> Any:
     try:
-        return parse_text(_slim_text(path, keep_lines=False), message_name)
+        return parse_lines(_slim_text(path, keep_lines=False), message_name)
     except InputError as error:
         if error.line is None:
             raise
@@ -135,9 +139,23 @@ def _slim_text(path: Path, *, keep_lines: bool) -> str:
 
 
 def _whole_lines(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            yield chunk + file.readline()
+    with path.open("rb", buffering=_CHUNK_BYTES) as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            rest = file.readline()
+            if len(rest) > _CHUNK_BYTES:
+                before, newline, start = chunk.rpartition(b"\n")
+                yield before + newline + _without_huge_content(start + rest)
+            else:
+                yield chunk + rest
+
+
+def _without_huge_content(line: bytes) -> bytes:
+    """A line that is one tensor's content is cut unmeasured: only decoding would tell its size."""
+    start = _CONTENT_START.match(line)
+    quote = _BARE_QUOTE.search(line, start.end()) if start else None
+    if start and line[-4:].rstrip().endswith(b'"') and (not quote or quote.end() > len(line) - 3):
+        return b'omitted_bytes: 0\n%s"\n' % start[0]
+    return line
 
 
 def _shorten_string(match: re.Match[bytes]) -> bytes:
@@ -148,4 +166,4 @@ def _shorten_string(match: re.Match[bytes]) -> bytes:
         return match[0]  # The parser will say what is wrong, and where.
     head = content[: 2 * MAX_STRING_BYTES]
     escaped = b"".join(b"\\%03o" % byte for byte in head)
-    return b'omitted_bytes: %d %s: "%s"' % (len(content) - len(head), match["name"], escaped)
+    return b'omitted_bytes: %d\n%s: "%s"' % (len(content) - len(head), match["name"], escaped)

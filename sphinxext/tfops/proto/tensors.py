@@ -119,13 +119,14 @@ def tensor_from_proto(proto: Any) -> Tensor:
     wanted = min(shape.size or 0, HEAD_ELEMENTS)
     content: bytes = proto.tensor_content
     encoding = _encoding(dtype)
+    is_unmeasured = proto.omitted_bytes == [0]
     if content:
-        stored = len(content) + sum(proto.omitted_bytes)
+        stored = 0 if is_unmeasured else len(content) + sum(proto.omitted_bytes)
         if dtype == "string":
             return Tensor(dtype, shape, _strings(content, shape.size or 0)[:wanted], False, stored)
         return Tensor(dtype, shape, _unpack(content, encoding, wanted), False, stored)
 
-    if proto.omitted_bytes == [0]:  # The values are in another file.
+    if is_unmeasured:  # The values are in another file.
         return Tensor(dtype, shape, ())
 
     given: list[Element]

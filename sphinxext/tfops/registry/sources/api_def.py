@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.registry.model import Prose, Source
 from sphinxext.tfops.registry.sources.files import read_text
-from sphinxext.tfops.registry.sources.lines import parse_lines
 
 _HEREDOC_START = re.compile(r"""((?:[^#"'<]|<(?!<)|"[^"]*+"|'[^']*+')*+)<<(\w++)\s*+""")
 _AFTER_TERMINATOR = re.compile(r"\s*+($|[}\],;#])")

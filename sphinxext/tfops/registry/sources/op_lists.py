@@ -9,13 +9,13 @@ from google.protobuf.message import DecodeError
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto import slim, wire
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.opdef import source_from_protos
 from sphinxext.tfops.registry.sources import files
 from sphinxext.tfops.registry.sources.kinds import EXPECTED, GRAPH_GIVEN, NotASourceError
-from sphinxext.tfops.registry.sources.lines import parse_lines
 
 _NAME = re.compile(r"[A-Za-z_][\w>]*", re.ASCII)
 # Protobuf's debug output can open with a marker, such as "go/debugproto", that is no field.

@@ -2,10 +2,10 @@
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.attrs import value_from_proto
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.registry.model import Arg, Attr, Op
 from sphinxext.tfops.registry.sources.go.comments import parse_setter, parse_wrapper
 from sphinxext.tfops.registry.sources.go.syntax import Setter, Wrapper
-from sphinxext.tfops.registry.sources.lines import parse_lines
 
 # Go type → the attribute's kind, and the field of AttrValue that holds it.
 _KINDS = {
