@@ -43,6 +43,10 @@ def library(*functions):
     return f"library {{ {' '.join(functions)} }}"
 
 
+def gradient(name, of_it):
+    return f'gradient {{ function_name: "{name}" gradient_func: "{of_it}" }}'
+
+
 def call(name="F", source="x", **attrs):
     attrs = {"Tin": FLOATS, "Tout": FLOATS, "f": f'func {{ name: "{name}" }}', **attrs}
     return node("out", "PartitionedCall", *source.split(), **attrs)
@@ -160,6 +164,13 @@ FAULTS = [
     # The library.
     (REFUSED, "function-name", "'Add'", library(function(name="Add"))),
     (REFUSED, "duplicate-function", "'F'", library(function(), function(neg("n", "a")))),
+    (REFUSED, "gradient-table", "'G'", library(function(), gradient("F", "G"))),
+    (
+        REFUSED,
+        "gradient-table",
+        "two different",
+        library(function(), function(name="G"), gradient("F", "G"), gradient("F", "F")),
+    ),
     (REFUSED, "untyped-argument", "'a'", library(function(argument='type_attr: "T"'))),
     (REFUSED, "duplicate-name", "earlier node", library(function(neg("n", "a"), neg("n", "a")))),
     (REFUSED, "bad-constant", "1 byte", library(function(SHORT_CONST))),

@@ -84,6 +84,8 @@ class Graph:
     #: The tags of every MetaGraph in the file.
     tag_sets: tuple[tuple[str, ...], ...] = ()
     signatures: Mapping[str, Signature] = field(default_factory=dict)
+    #: Pairs of a function's name and that of its gradient function.
+    gradients: tuple[tuple[str, str], ...] = ()
     #: The definitions in the file's ``stripped_op_list``.
     ops: Mapping[str, Op] = field(default_factory=dict)
 

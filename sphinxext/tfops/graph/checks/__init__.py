@@ -39,6 +39,7 @@ def check_graph(program: Program) -> list[Finding]:
     findings = [
         *versions.check_versions(program.graph),
         *library.check_library(program),
+        *library.check_gradients(program),
         *calls.check_recursion(built),
     ]
     unknown = names.unknown_ops(program)

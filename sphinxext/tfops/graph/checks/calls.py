@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from sphinxext.tfops.graph.checks.finding import Finding, Severity, counted, listed, quoted
+from sphinxext.tfops.graph.checks.finding import Finding, Severity, listed, quoted
 from sphinxext.tfops.graph.checks.kinds import has_kind
 from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import Scope
@@ -12,7 +12,7 @@ from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.wiring import Program, Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
-from sphinxext.tfops.values import AttrRef, DType, Func, Value
+from sphinxext.tfops.values import AttrRef, DType, Func, Value, counted
 
 _OUTRIGHT_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 #: Op → the attributes that list the types of its functions' arguments, and of their results.

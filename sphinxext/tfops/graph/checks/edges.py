@@ -1,11 +1,11 @@
 """Each node's inputs: that they exist, in the number and of the types that its op takes."""
 
-from sphinxext.tfops.graph.checks.finding import counted, listed, quoted
+from sphinxext.tfops.graph.checks.finding import listed, quoted
 from sphinxext.tfops.graph.checks.references import count_tensors, dtype_of, length_of, missing_node
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Endpoint, Slot, Wired
 from sphinxext.tfops.registry.model import Arg
-from sphinxext.tfops.values import DType
+from sphinxext.tfops.values import DType, counted
 
 
 def check_inputs(scope: Scope) -> None:

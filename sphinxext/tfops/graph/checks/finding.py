@@ -45,7 +45,3 @@ def listed(names: Sequence[str | bytes]) -> str:
     shown = ", ".join(map(quoted, names[:_MAX_LISTED]))
     more = len(names) - _MAX_LISTED
     return f"{shown} and {more:,} more" if more > 0 else shown or "none"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

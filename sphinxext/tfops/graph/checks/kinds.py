@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from sphinxext.tfops.graph.checks.finding import counted, listed, quoted
+from sphinxext.tfops.graph.checks.finding import listed, quoted
 from sphinxext.tfops.proto.schema import dtypes_by_number
 from sphinxext.tfops.registry.model import Attr
-from sphinxext.tfops.values import Blob, DType, Func, Shape, Tensor, Value
+from sphinxext.tfops.values import Blob, DType, Func, Shape, Tensor, Value, counted
 
 KINDS: dict[type, str] = {
     bytes: "string",

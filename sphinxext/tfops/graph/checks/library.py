@@ -34,6 +34,17 @@ def check_library(program: Program) -> Iterator[Finding]:
             yield Finding(Severity.REFUSED, rule, message, function=name)
 
 
+def check_gradients(program: Program) -> Iterator[Finding]:
+    assigned: dict[str, str] = {}
+    for name, gradient in program.graph.gradients:
+        for missing in dict.fromkeys(it for it in (name, gradient) if it not in program.functions):
+            message = f"The table of gradients names {quoted(missing)}, which the library lacks."
+            yield Finding(Severity.REFUSED, "gradient-table", message)
+        if assigned.setdefault(name, gradient) != gradient:
+            message = f"Function {quoted(name)} has two different gradient functions; keep one."
+            yield Finding(Severity.REFUSED, "gradient-table", message, function=name)
+
+
 def _essence(function: Function) -> object:
     """What TensorFlow compares: not the order of nodes or control inputs, nor nodes' '_' attrs."""
     nodes = {

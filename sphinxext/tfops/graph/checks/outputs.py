@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.checks.finding import Severity, counted
+from sphinxext.tfops.graph.checks.finding import Severity
 from sphinxext.tfops.graph.checks.kinds import element_types
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes
-from sphinxext.tfops.values import DType, Shape, Tensor
+from sphinxext.tfops.values import DType, Shape, Tensor, counted
 
 _MAX_RANK = 254
 # TensorFlow compares a short message that stands for a large tensor without parsing it.

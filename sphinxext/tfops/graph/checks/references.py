@@ -1,9 +1,9 @@
 """Which tensors an input names. The wiring forgives faults that TensorFlow doesn't."""
 
-from sphinxext.tfops.graph.checks.finding import counted, quoted
+from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Slot, Wired
-from sphinxext.tfops.values import AttrRef, DType
+from sphinxext.tfops.values import AttrRef, DType, counted
 
 INVALID = DType("invalid")
 

@@ -46,6 +46,7 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
         tuple(info.tags),
         parsed.tag_sets,
         {name: _signature(name, signatures[name]) for name in sorted(signatures)},
+        tuple((one.function_name, one.gradient_func) for one in graph_def.library.gradient),
         {
             proto.name: op_from_proto(proto)
             for proto in info.stripped_op_list.op
