@@ -63,7 +63,7 @@ def test_it_holds_all_1604_ops_that_a_graph_can_name(shared, tf):
 def test_every_op_attribute_and_enum_value_has_a_note():
     registry = Registry()
     missing = [op.name for op in OPS if not registry.note(op.name)]
-    for op, attr in ((op, attr) for op in OPS for attr in op.attrs.values()):
+    for op, attr in [(one, attr) for one in OPS for attr in one.attrs.values()]:
         missing += [f"{op.name}.{attr.name}"] * (not registry.attr_note(op, attr.name))
         for value in registry.known_values(op.name, attr):
             missing += [f"{op.name}.{attr.name}={value}"] * (

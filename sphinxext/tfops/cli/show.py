@@ -17,7 +17,8 @@ from sphinxext.tfops.graph.load import Origin, load
 from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import ViewOptions
+from sphinxext.tfops.graph.views.model import view_options
+from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.render.content import Line
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -38,7 +39,8 @@ def run(arguments: Namespace) -> Result:
         with about(path):
             loaded = load(origin, JobSettings())
             report = Report.on(loaded.graph, registry)
-            view = build_view(report.program, ViewOptions.from_given(given))
+            options, selection = view_options(given)
+            view = select(build_view(report.program, options), selection)
         if loaded.problem:
             complain(loaded.problem.about(path))
 

@@ -1,5 +1,6 @@
 """All that is worked out about a graph before it is rendered."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,11 +17,14 @@ class Report:
     program: Program
     findings: Sequence[Finding]
     needs: Needs
+    #: Functions included.
+    op_counts: Counter[str]
 
     @classmethod
     def on(cls, graph: Graph, registry: Registry) -> "Report":
         program = Program(graph, registry)
-        return cls(program, check_graph(program), needs_of(graph, registry))
+        op_counts = Counter(node.op for node in graph.all_nodes())
+        return cls(program, check_graph(program), needs_of(graph, registry), op_counts)
 
     @property
     def is_for_tensorflow(self) -> bool:

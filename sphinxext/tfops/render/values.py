@@ -39,7 +39,7 @@ def _number(number: float, is_double: bool) -> str:
     """The fewest digits that give the same float32 back."""
     if is_double or not math.isfinite(number):
         return repr(number)
-    for digits in range(1, 9):
+    for digits in (6, 7, 8):
         short = float(f"{number:.{digits}g}")
         if abs(short) < 3.4e38 and struct.unpack("f", struct.pack("f", short))[0] == number:
             return repr(short)

@@ -110,10 +110,8 @@ class Expansion:
     def graph(self, node: placeholder) -> list[Content]:
         request: GraphRequest = node["request"]
         graph_id = self.graph_id(request)
-        graphs = graphs_of(self.domain)
         try:
-            _, report = graphs.report(request)
-            view = graphs.view(request, report)
+            _, report, view = graphs_of(self.domain).open(request)
         except InputError:
             notice = Line(["This graph could not be shown; the build's log says why."], "tf-notice")
             return [Box([notice], "tf-graph", graph_anchor(graph_id))]

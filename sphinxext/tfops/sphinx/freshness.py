@@ -102,7 +102,7 @@ def _stamps(domain: TensorFlowDomain) -> dict[str, str]:
 
 def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
     from sphinxext.tfops.registry.history import parse_version
-    from sphinxext.tfops.sphinx.graphs import graphs_of
+    from sphinxext.tfops.sphinx.graph_warnings import analyse
 
     given, target = domain.env.config.tfops_target_version, None
     try:
@@ -112,7 +112,7 @@ def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
     except InputError as error:
         warn(Cause.CONFIG, f"tfops_target_version: {error}", f"{domain.workspace.conf_file}:")
     for docname in docnames:
-        graphs_of(domain).analyse(docname, target)
+        analyse(domain, docname, target)
 
 
 def _warn_of_duplicates(domain: TensorFlowDomain) -> None:

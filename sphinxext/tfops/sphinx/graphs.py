@@ -1,108 +1,74 @@
-"""Reads and checks the graphs that pages ask for, once all documents are read."""
+"""The graphs of one build, kept in memory from their analysis until their pages are written."""
 
-from collections import OrderedDict
-from collections.abc import Callable
-from typing import TypeVar, cast
+from dataclasses import dataclass, field
 
-from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, suggestion
+from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.load import Loaded, Origin, load
-from sphinxext.tfops.graph.needs import obstacles
-from sphinxext.tfops.graph.report import Report, refusals
+from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import View, ViewOptions
-from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
-from sphinxext.tfops.registry.history import Version, version_text
-from sphinxext.tfops.render.anchors import entry_anchor, slug
-from sphinxext.tfops.render.graph.context import terminal_anchors
-from sphinxext.tfops.render.values import clipped
+from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
+from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.records import GraphRequest
-from sphinxext.tfops.sphinx.warnings import Cause, warn
-from sphinxext.tfops.values import counted
 
-T = TypeVar("T")
-#: Between reading and writing, graphs and views stay in memory up to this many nodes in all.
-MAX_REMEMBERED_NODES = 200_000
+#: Past this many nodes in all, the graphs that were used longest ago are read again when needed.
+MAX_KEPT_NODES = 100_000
+MAX_KEPT_VIEWS = 8
+
+
+@dataclass
+class _Kept:
+    loaded: Loaded
+    report: Report
+    views: dict[ViewOptions, View] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.report.op_counts.total() * (1 + len(self.views))
 
 
 class Graphs:
     def __init__(self, domain: TensorFlowDomain) -> None:
         self.domain = domain
-        self._remembered: OrderedDict[object, tuple[object, int]] = OrderedDict()
+        #: In the order of their last use.
+        self._kept: dict[Origin, _Kept] = {}
+        self._failures: dict[Origin, InputError] = {}
 
-    def _remember(self, key: object, compute: Callable[[], T], size: Callable[[T], int]) -> T:
-        if key not in self._remembered:
-            try:
-                result = compute()
-                self._remembered[key] = result, size(result)
-            except InputError as error:
-                self._remembered[key] = error, 0
-            total = sum(nodes for _, nodes in self._remembered.values())
-            # The last two are a graph and its view, however large.
-            while total > MAX_REMEMBERED_NODES and len(self._remembered) > 2:
-                total -= self._remembered.popitem(last=False)[1][1]
-        self._remembered.move_to_end(key)
-        found = self._remembered[key][0]
-        if isinstance(found, InputError):
-            raise found
-        return cast(T, found)
-
-    def report(self, request: GraphRequest) -> tuple[Loaded, Report]:
+    def open(self, request: GraphRequest) -> tuple[Loaded, Report, View]:
         """Raises InputError."""
-        options, workspace = request.options, self.domain.workspace
+        given = request.options
         origin = Origin(
             request.path,
             request.body,
-            "python" in options,
-            options.get("tags"),
-            "infer-shapes" in options,
+            "python" in given,
+            given.get("tags"),
+            "infer-shapes" in given,
         )
+        kept = self._kept.pop(origin, None) or self._read(origin)
+        while sum(other.size for other in self._kept.values()) > MAX_KEPT_NODES:
+            del self._kept[next(iter(self._kept))]
+        self._kept[origin] = kept
 
-        def compute() -> tuple[Loaded, Report]:
+        options, selection = view_options(given)
+        if options not in kept.views:
+            if len(kept.views) == MAX_KEPT_VIEWS:
+                kept.views.popitem()
+            kept.views[options] = build_view(kept.report.program, options)
+        return kept.loaded, kept.report, select(kept.views[options], selection)
+
+    def _read(self, origin: Origin) -> _Kept:
+        if origin in self._failures:
+            raise self._failures[origin]
+        workspace = self.domain.workspace
+        try:
             loaded = load(
                 origin, JobSettings(workspace.cache, workspace.config.tfops_tensorflow_timeout)
             )
-            return loaded, Report.on(loaded.graph, self.domain.registry)
-
-        return self._remember(
-            origin, compute, lambda pair: sum(1 for _ in pair[0].graph.all_nodes())
-        )
-
-    def view(self, request: GraphRequest, report: Report) -> View:
-        """Raises InputError."""
-        options = ViewOptions.from_given(request.options)
-        return self._remember(
-            (report.program.graph, options),
-            lambda: build_view(report.program, options),
-            lambda view: len(view.model_nodes) + len(view.selected),
-        )
-
-    def analyse(self, docname: str, target: Version | None) -> None:
-        """Warns of what is wrong with a page's graphs, and records their nodes as link targets."""
-        page = self.domain.pages[docname]
-        page.nodes = {}
-        for request in page.graphs:
-            try:
-                loaded, report = self.report(request)
-                view = self.view(request, report)
-            except InputError as error:
-                page.has_failed = True
-                _warn_of(error, request)
-                continue
-            for path in loaded.also_read:
-                self.domain.note_input(docname, "file", path)
-            if loaded.problem:
-                page.has_failed = True
-                _warn_of(loaded.problem, request)
-            _warn_of_faults(report, request)
-            if target:
-                _warn_of_version(report, target, request)
-            if request.name or request.note_targets:
-                anchors = _anchors(view, slug(request.name))
-                _warn_of_notes(anchors, request)
-                if request.name:
-                    page.nodes.setdefault(request.name, anchors)
+        except InputError as error:
+            self._failures[origin] = error
+            raise
+        return _Kept(loaded, Report.on(loaded.graph, self.domain.registry))
 
 
 def graphs_of(domain: TensorFlowDomain) -> Graphs:
@@ -111,61 +77,3 @@ def graphs_of(domain: TensorFlowDomain) -> Graphs:
     if not isinstance(workspace.graphs, Graphs):
         workspace.graphs = Graphs(domain)
     return workspace.graphs
-
-
-def _subject(request: GraphRequest) -> str:
-    return request.written_path or "the graph"
-
-
-def _warn_of(error: InputError, request: GraphRequest) -> None:
-    causes = {ChoiceError: Cause.OPTION, ChildError: Cause.TENSORFLOW}
-    message = error.about(request.written_path) if request.written_path else str(error)
-    if error.line and not request.written_path:
-        message = f"line {error.line} of the body: {error}"
-    warn(causes.get(type(error), Cause.UNREADABLE), message, request.location)
-
-
-def _warn_of_faults(report: Report, request: GraphRequest) -> None:
-    if refused := refusals(report.faults):
-        first = refused[0]
-        where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
-        message = (
-            f"TensorFlow would refuse to import {_subject(request)}, for "
-            f"{counted(len(refused), 'fault')}, which the page marks. First, {where}{first.message}"
-        )
-        warn(Cause.INVALID, message, request.location)
-
-
-def _warn_of_version(report: Report, target: Version, request: GraphRequest) -> None:
-    if report.is_for_tensorflow and (
-        found := obstacles(report.program.graph, report.program.registry, target)
-    ):
-        reasons = "; ".join(one.text.replace("`", "") for one in found[:3])
-        message = (
-            f"{_subject(request)} doesn't load in TensorFlow {version_text(target)} "
-            f"(tfops_target_version), because of: {reasons}"
-        )
-        warn(Cause.VERSION, message, request.location)
-
-
-def _anchors(view: View, graph_id: str) -> dict[str, str]:
-    of_terminals = terminal_anchors(graph_id, view)
-    anchors = {name: of_terminals.get(one, "") for name, one in terminal_targets(view).items()}
-    for name, entry in node_targets(view).items():
-        anchors[name] = entry_anchor(graph_id, entry.key) if entry else anchors.get(name, "")
-    return anchors
-
-
-def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:
-    for target in request.note_targets:
-        if target not in anchors:
-            message = f"has no node, input or output {target!r}{suggestion(target, anchors)}"
-        elif not anchors[target]:
-            message = f"has the node {target!r}, but this view doesn't list it"
-        else:
-            continue
-        warn(
-            Cause.UNKNOWN_NODE,
-            f"a note is not shown: {_subject(request)} {message}",
-            request.location,
-        )

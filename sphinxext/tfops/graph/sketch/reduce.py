@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from sphinxext.tfops.graph.sketch.families import LAYER, family_of
 from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch
 from sphinxext.tfops.graph.views.model import Edge
-from sphinxext.tfops.values import Shape
+from sphinxext.tfops.values import Shape, counted
 
 MAX_SIDE_BY_SIDE = 8
 _MAX_PERIOD = 16
@@ -16,6 +16,8 @@ _MAX_LAYER_PARTS = 8
 # A mask or a flag that goes to every block must not join them all into one.
 _MAX_FAN_OUT = 4
 _MIN_SAVING = 3
+# Layout time grows steeply with the number of rows that arrows cross in all.
+_MAX_TOTAL_SPAN = 1000
 
 
 def _make_up(parts: Sequence[Part], by_weights: bool) -> tuple[str, ...]:
@@ -175,19 +177,17 @@ def narrow(sketch: Sketch) -> Sketch:
 
 def thin_arrows(sketch: Sketch, limit: int) -> Sketch:
     """Drops control arrows, then the longest, which cost the layout most and tell least."""
-    if len(sketch.arrows) <= limit:
-        return sketch
     depth = _depths(sketch)
-    ranked = sorted(
-        sketch.arrows,
-        key=lambda pair: (sketch.arrows[pair] is None, abs(depth[pair[1]] - depth[pair[0]])),
-    )
-    kept = set(ranked[:limit])
-    return replace(
-        sketch,
-        arrows={pair: edge for pair, edge in sketch.arrows.items() if pair in kept},
-        omissions=(
-            *sketch.omissions,
-            f"{len(ranked) - limit:,} long or control arrows are left out.",
-        ),
-    )
+    span = {(tail, head): abs(depth[head] - depth[tail]) for tail, head in sketch.arrows}
+    ranked = sorted(span, key=lambda pair: (sketch.arrows[pair] is None, span[pair]))
+    totals = accumulate(map(span.__getitem__, ranked))
+    kept = {
+        pair
+        for pair, total in zip(ranked[:limit], totals, strict=False)
+        if total <= _MAX_TOTAL_SPAN
+    }
+    if len(kept) == len(ranked):
+        return sketch
+    note = f"It leaves out {counted(len(ranked) - len(kept), 'long or control arrow')}."
+    arrows = {pair: edge for pair, edge in sketch.arrows.items() if pair in kept}
+    return replace(sketch, arrows=arrows, omissions=(*sketch.omissions, note))

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from sphinxext.tfops.graph.sketch.families import LAYER, family_of
 from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch, add_arrow
-from sphinxext.tfops.graph.views.build import FILTERED
 from sphinxext.tfops.graph.views.groups import Group, group_by_scope
-from sphinxext.tfops.graph.views.model import Edge, Entry, View
+from sphinxext.tfops.graph.views.model import FILTERED, Edge, Entry, View
 from sphinxext.tfops.values import counted
 
 #: Up to this many nodes, constants and variables have boxes of their own.
@@ -16,6 +15,7 @@ MAX_UNFOLDED = 16
 MAX_TERMINALS = 8
 # Fewer boxes than this say too little, so the largest scope opens even if it doesn't fit.
 _MIN_BOXES = 10
+_MAX_CONTROLS = 24
 _ASSERTION = re.compile(r"(^|/)(assert_\w+|Assert(Guard)?(_\d+)?)(/|$)")
 # Past this many nodes, scopes that the outputs don't need, such as gradients, stay closed.
 _MAX_UNFOCUSED = 30
@@ -153,7 +153,9 @@ def _links(view: View, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Entry,
     }
     for entry in entries:
         yield from ((edge.source, entry, edge) for edge in entry.inputs)
-        yield from ((other, entry, None) for other in entry.controls)
+        # A traced function ends in a NoOp that waits for every read of a variable.
+        if len(entry.controls) <= _MAX_CONTROLS:
+            yield from ((other, entry, None) for other in entry.controls)
         for block in entry.blocks:
             # A loop feeds its body; a branch reads outer tensors and feeds its If.
             for argument in block.arguments:

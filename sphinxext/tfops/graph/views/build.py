@@ -1,26 +1,31 @@
 """Assembles a view from a graph and the author's options."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from fnmatch import translate
 
-from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.views import literal, roles
 from sphinxext.tfops.graph.views.guess import is_source
 from sphinxext.tfops.graph.views.interface import Interface, choose_interface, real_signatures
-from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View, ViewOptions
+from sphinxext.tfops.graph.views.model import (
+    FOLDED,
+    UNREACHED,
+    Block,
+    Edge,
+    Entry,
+    Terminal,
+    View,
+    ViewOptions,
+)
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import PLACEHOLDERS, Endpoint, Program, Wired
 
-FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
 _FindEdge = Callable[[Endpoint], Edge | None]
 
 
 def build_view(program: Program, options: ViewOptions) -> View:
-    """Raises InputError when an option names something that the graph lacks."""
+    """The view with every entry listed. Raises InputError when an option misses the graph."""
     has_start = options.outputs or options.signature or real_signatures(program.graph)
     is_model = options.view == "model" or bool(not options.view and has_start)
     function_roles = roles.function_roles(program)
@@ -53,9 +58,6 @@ def build_view(program: Program, options: ViewOptions) -> View:
         find_edge = _finder(main)
 
     everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
-    selected = _select(everything, options)
-    left_out[FILTERED] = len(everything) - len(selected)
-    listed = dict.fromkeys(selected[: options.max_nodes or None])
     inputs, outputs = _terminals(program, interface, needed, find_edge)
     return View(
         program,
@@ -68,8 +70,8 @@ def build_view(program: Program, options: ViewOptions) -> View:
         outputs,
         None if traced is None else count_parameters(traced),
         needed,
-        selected,
-        listed,
+        everything,
+        dict.fromkeys(everything),
         trace.aliases() if is_model else {},
         +left_out,
     )
@@ -146,26 +148,3 @@ def _terminals(
     ]
     outputs = [terminal(port) for port in interface.outputs]
     return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
-
-
-def _select(entries: list[Entry], options: ViewOptions) -> list[Entry]:
-    def matcher(globs: Iterable[str]) -> Callable[[str], object]:
-        # A name as it stands matches too, although "[" is special in a glob.
-        forms = (form for glob in globs for form in (translate(glob), re.escape(glob) + r"\Z"))
-        return re.compile("|".join(forms)).match
-
-    for glob in options.include:
-        if not any(map(matcher([glob]), (entry.name for entry in entries))):
-            scopes = dict.fromkeys(entry.name.partition("/")[0] for entry in entries)
-            near = suggestion(glob.strip("*"), (entry.name for entry in entries)) or "."
-            raise ChoiceError(
-                f"no node of this view matches {glob!r}{near} "
-                f"Names start with: {', '.join(list(scopes)[:20])}"
-            )
-    if options.include:
-        included = matcher(options.include)
-        entries = [entry for entry in entries if included(entry.name)]
-    if options.exclude:
-        excluded = matcher(options.exclude)
-        entries = [entry for entry in entries if not excluded(entry.name)]
-    return entries

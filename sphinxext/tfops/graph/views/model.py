@@ -2,29 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
+# Why a node is not listed, besides its role.
+FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
 
-@dataclass(frozen=True, slots=True)
-class ViewOptions:
+
+class ViewOptions(NamedTuple):
     #: "nodes", "model", or nothing to decide by the file.
     view: str = ""
     signature: str = ""
     outputs: tuple[str, ...] = ()
+
+
+class Selection(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     #: 0 lists all.
     max_nodes: int = 2000
 
-    @classmethod
-    def from_given(cls, given: Mapping[str, Any]) -> "ViewOptions":
-        """`given` has the parsed value of each option that was used, under its own spelling."""
-        values = {name.replace("-", "_"): value for name, value in given.items()}
-        return cls(**{one.name: values[one.name] for one in fields(cls) if one.name in values})
+
+def view_options(given: Mapping[str, Any]) -> tuple[ViewOptions, Selection]:
+    """`given` has the parsed value of each option that was used, under its own spelling."""
+    values = {name.replace("-", "_"): value for name, value in given.items()}
+    return (
+        ViewOptions(**{name: values[name] for name in ViewOptions._fields if name in values}),
+        Selection(**{name: values[name] for name in Selection._fields if name in values}),
+    )
 
 
 class Edge(NamedTuple):

@@ -15,8 +15,20 @@ _SHOWN_ELSEWHERE = ("_output_shapes", "_class")
 _MAX_DIGEST_VALUE = 40
 
 
-def attr_rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[Content]:
+def attr_rows(context: GraphContext, wired: Wired, is_explained: bool) -> list[Content]:
     """`is_explained`: a line above has already put the node's masks in words."""
+    given = wired.node.attrs
+    if "value" in given:
+        return [*_rows(context, wired, is_explained)]
+    # Most nodes share their attributes with many others, and so can share their rows.
+    alike = repr([item for item in given.items() if item[0] not in _SHOWN_ELSEWHERE])
+    key = (wired.node.op, alike, is_explained)
+    if key not in context.attr_rows:
+        context.attr_rows[key] = [*_rows(context, wired, is_explained)]
+    return context.attr_rows[key]
+
+
+def _rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[Content]:
     declared = wired.op.attrs if wired.op else {}
     given = wired.node.attrs
     is_model = context.view.is_model

@@ -8,8 +8,7 @@ from functools import cached_property
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.report import Report
-from sphinxext.tfops.graph.views.build import FILTERED
-from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View
+from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.render.anchors import entry_anchor, slug
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
 from sphinxext.tfops.render.markdown import markdown_line
@@ -35,6 +34,7 @@ class GraphContext:
     strings: bool = False
     #: The author's notes, by what they stand beside.
     notes: Mapping[Entry | Terminal, Sequence[Content]] = field(default_factory=dict)
+    attr_rows: dict[object, list[Content]] = field(default_factory=dict)
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
     _links: dict[Entry, Link | None] = field(default_factory=dict)
 

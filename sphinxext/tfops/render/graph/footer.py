@@ -1,22 +1,22 @@
 """The end of a graph's page: what the list leaves out, and counts by op."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from sphinxext.tfops.graph.views import build, roles
+from sphinxext.tfops.graph.views import model, roles
 from sphinxext.tfops.render.content import Box, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.values import counted
 
 _REASONS = {
-    build.FOLDED: "constants, variables, reads and calls that are folded into the lines above",
+    model.FOLDED: "constants, variables, reads and calls that are folded into the lines above",
     roles.CHECKPOINT: "that save or restore checkpoints",
     roles.INITIALISER: "that initialise variables and tables",
     roles.TRAINING: "for training",
     roles.SUMMARY: "that write summaries",
-    build.UNREACHED: "others that these outputs don't need",
-    build.FILTERED: "that the page's include and exclude patterns leave out",
+    model.UNREACHED: "others that these outputs don't need",
+    model.FILTERED: "that the page's include and exclude patterns leave out",
 }
 
 
@@ -43,13 +43,13 @@ def render_footer(context: GraphContext) -> Box:
     if reasons := [f"{count:,} {text}" for count, text in counts if count]:
         rows.append(Line([f"Of the file's nodes: {'; '.join(reasons)}."], label="not listed"))
     if view.is_model and view.listed:
-        rows.append(_counts(context, "ops listed", (entry.op for entry in view.listed)))
-    rows.append(_counts(context, "ops in the file", (n.op for n in view.program.graph.all_nodes())))
+        rows.append(_counts(context, "ops listed", Counter(entry.op for entry in view.listed)))
+    rows.append(_counts(context, "ops in the file", context.report.op_counts))
     return Box(rows, "tf-footer")
 
 
-def _counts(context: GraphContext, label: str, ops: Iterable[str]) -> Line:
-    ranked = sorted(Counter(ops).items(), key=lambda item: (-item[1], item[0]))
+def _counts(context: GraphContext, label: str, counts: Counter[str]) -> Line:
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     spans = [
         Span([code(clipped(op), link=context.op_link(op)), f" {count:,}"], "tf-count")
         for op, count in ranked

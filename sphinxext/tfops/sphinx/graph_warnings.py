@@ -1,0 +1,100 @@
+"""Checks the graphs that pages ask for, once all documents are read."""
+
+from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, suggestion
+from sphinxext.tfops.graph.needs import obstacles
+from sphinxext.tfops.graph.report import Report, refusals
+from sphinxext.tfops.graph.views.model import View
+from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
+from sphinxext.tfops.registry.history import Version, version_text
+from sphinxext.tfops.render.anchors import entry_anchor, slug
+from sphinxext.tfops.render.graph.context import terminal_anchors
+from sphinxext.tfops.render.values import clipped
+from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.graphs import graphs_of
+from sphinxext.tfops.sphinx.records import GraphRequest
+from sphinxext.tfops.sphinx.warnings import Cause, warn
+from sphinxext.tfops.values import counted
+
+
+def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> None:
+    """Warns of what is wrong with a page's graphs, and records their nodes as link targets."""
+    page = domain.pages[docname]
+    page.nodes = {}
+    for request in page.graphs:
+        try:
+            loaded, report, view = graphs_of(domain).open(request)
+        except InputError as error:
+            page.has_failed = True
+            _warn_of(error, request)
+            continue
+        for path in loaded.also_read:
+            domain.note_input(docname, "file", path)
+        if loaded.problem:
+            page.has_failed = True
+            _warn_of(loaded.problem, request)
+        _warn_of_faults(report, request)
+        if target:
+            _warn_of_version(report, target, request)
+        if request.name or request.note_targets:
+            anchors = _anchors(view, slug(request.name))
+            _warn_of_notes(anchors, request)
+            if request.name:
+                page.nodes.setdefault(request.name, anchors)
+
+
+def _subject(request: GraphRequest) -> str:
+    return request.written_path or "the graph"
+
+
+def _warn_of(error: InputError, request: GraphRequest) -> None:
+    causes = {ChoiceError: Cause.OPTION, ChildError: Cause.TENSORFLOW}
+    message = error.about(request.written_path) if request.written_path else str(error)
+    if error.line and not request.written_path:
+        message = f"line {error.line} of the body: {error}"
+    warn(causes.get(type(error), Cause.UNREADABLE), message, request.location)
+
+
+def _warn_of_faults(report: Report, request: GraphRequest) -> None:
+    if refused := refusals(report.faults):
+        first = refused[0]
+        where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
+        message = (
+            f"TensorFlow would refuse to import {_subject(request)}, for "
+            f"{counted(len(refused), 'fault')}, which the page marks. First, {where}{first.message}"
+        )
+        warn(Cause.INVALID, message, request.location)
+
+
+def _warn_of_version(report: Report, target: Version, request: GraphRequest) -> None:
+    if report.is_for_tensorflow and (
+        found := obstacles(report.program.graph, report.program.registry, target)
+    ):
+        reasons = "; ".join(one.text.replace("`", "") for one in found[:3])
+        message = (
+            f"{_subject(request)} doesn't load in TensorFlow {version_text(target)} "
+            f"(tfops_target_version), because of: {reasons}"
+        )
+        warn(Cause.VERSION, message, request.location)
+
+
+def _anchors(view: View, graph_id: str) -> dict[str, str]:
+    of_terminals = terminal_anchors(graph_id, view)
+    anchors = {name: of_terminals.get(one, "") for name, one in terminal_targets(view).items()}
+    for name, entry in node_targets(view).items():
+        anchors[name] = entry_anchor(graph_id, entry.key) if entry else anchors.get(name, "")
+    return anchors
+
+
+def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:
+    for target in request.note_targets:
+        if target not in anchors:
+            message = f"has no node, input or output {target!r}{suggestion(target, anchors)}"
+        elif not anchors[target]:
+            message = f"has the node {target!r}, but this view doesn't list it"
+        else:
+            continue
+        warn(
+            Cause.UNKNOWN_NODE,
+            f"a note is not shown: {_subject(request)} {message}",
+            request.location,
+        )
