@@ -1,0 +1,60 @@
+"""Writes the site's example models into the current folder. Their weights are untrained."""
+
+from pathlib import Path
+
+import keras
+import tensorflow as tf
+from keras import layers
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+
+def digits():
+    image = keras.Input((28, 28, 1), name="image")
+    x = layers.Conv2D(16, 3, 2, "same", activation="relu", use_bias=False, name="conv")(image)
+    x = layers.MaxPool2D(name="pool")(x)
+    x = layers.Reshape((784,), name="flatten")(x)
+    scores = layers.Dense(10, activation="softmax", name="classify")(x)
+    keras.Model(image, {"scores": scores}, name="digits").export("digits")
+
+
+def sentiment():
+    tokens = keras.Input((64,), dtype="int32", name="tokens")
+    x = layers.Embedding(5000, 32, name="embed")(tokens)
+    x = layers.LSTM(64, name="lstm")(x)
+    score = layers.Dense(1, activation="sigmoid", name="score")(x)
+    keras.Model(tokens, {"positive": score}, name="sentiment").export("sentiment")
+
+
+def transformer():
+    tokens = keras.Input((32, 64), name="tokens")
+    x = layers.MultiHeadAttention(4, 16, name="attention")(tokens, tokens)
+    x = layers.LayerNormalization(name="norm_1")(layers.Add(name="skip_1")([tokens, x]))
+    y = layers.Dense(64, name="project")(layers.Dense(256, activation="gelu", name="expand")(x))
+    x = layers.LayerNormalization(name="norm_2")(layers.Add(name="skip_2")([x, y]))
+    keras.Model(tokens, {"encoded": x}, name="encoder").export("transformer")
+
+
+def prices():
+    module = tf.Module()
+    initializer = tf.lookup.KeyValueTensorInitializer(["tea", "cake"], [2.5, 4.0])
+    module.table = tf.lookup.StaticHashTable(initializer, default_value=0.0)
+    module.discount = tf.Variable(0.9, name="discount")
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "items")])
+    def bill(items):
+        total = tf.reduce_sum(module.table.lookup(items, name="prices"), name="total")
+        return {"due": tf.cond(total > 20, lambda: total * module.discount, lambda: total)}
+
+    tf.saved_model.save(module, "prices", signatures=bill)
+
+
+def resnet():
+    model = keras.applications.ResNet50(weights=None)
+    function = tf.function(lambda images: model(images))
+    traced = function.get_concrete_function(tf.TensorSpec([None, 224, 224, 3]))
+    graph_def = convert_variables_to_constants_v2(traced).graph.as_graph_def(add_shapes=True)
+    Path("resnet50.pb").write_bytes(graph_def.SerializeToString())
+
+
+for export in (digits, sentiment, transformer, prices, resnet):
+    export()
