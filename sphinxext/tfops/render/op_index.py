@@ -11,6 +11,8 @@ from sphinxext.tfops.render.markdown import markdown_line
 def render_op_index(
     names: Sequence[str], registry: Registry, links: OpLinks, anchor_for: Callable[[str], str]
 ) -> Box:
+    has_categories = len({*map(registry.category, names)}) > 1
+    columns = 3 if has_categories else 2
     rows = []
     for name in names:
         op, link = registry.op(name), links(name)
@@ -19,6 +21,8 @@ def render_op_index(
             note = [Span("Deprecated. ", "tf-quiet"), *note]
         # No tooltip: the note is beside the name.
         title = code(name, link=link and link._replace(tooltip=""))
-        rows.append(TableRow([[title], note, [TITLES[registry.category(name)]]], anchor_for(name)))
-    table = Table([["Op"], ["What it does"], ["Category"]], rows, widths=(36, 48, 16))
+        cells: list[list[Inline]] = [[title], note, [TITLES[registry.category(name)]]]
+        rows.append(TableRow(cells[:columns], anchor_for(name)))
+    widths = (36, 48, 16) if has_categories else (36, 64)
+    table = Table([["Op"], ["What it does"], ["Category"]][:columns], rows, widths)
     return Box([table], "tf-op-index")

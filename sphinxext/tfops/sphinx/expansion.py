@@ -72,8 +72,7 @@ class Expansion:
 
     def write(self, content: list[Content], node: placeholder) -> list[nodes.Node]:
         if self.builder.format != "html":
-            is_pdflatex = self.builder.format == "latex" and self.config.latex_engine == "pdflatex"
-            return DoctreeWriter(latin_only=is_pdflatex).blocks(content)
+            return DoctreeWriter(self.builder.format, self.config.latex_engine).blocks(content)
         # Sphinx stems every word that it meets, so each is handed over once a page.
         words = " ".join(texts(content)).split()
         verbatim = [] if self.indexed_words else words[:_VERBATIM_WORDS]

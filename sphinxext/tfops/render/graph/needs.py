@@ -63,5 +63,5 @@ def _release(needs: Needs, links: OpLinks) -> Iterator[Inline]:
         yield from [*_reasons(needs.last_deciders, links), "."]
     if needs.ignored:
         honoured = version_text(max(decider.version for decider in needs.ignored))
-        yield f" Before {honoured}, results may differ, since these releases pass over "
+        yield f" Releases before {honoured} pass over "
         yield from [*_reasons(needs.ignored, links), "."]

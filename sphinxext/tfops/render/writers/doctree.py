@@ -1,8 +1,9 @@
 """Content as standard docutils nodes, for every builder but the HTML ones."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from docutils import nodes
 
@@ -31,6 +32,8 @@ _INLINE_NODES = {
     "em": nodes.emphasis,
     "strong": nodes.strong,
 }
+_LONG_NAME = re.compile(r"_*[A-Za-z0-9]{27,}")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _KNOWN_TO_PDFLATEX = "←→…–—‘’“”•"  # noqa: RUF001
 
 
@@ -42,16 +45,19 @@ def _for_pdflatex(letter: str) -> str:
 
 
 class DoctreeWriter:
-    def __init__(self, *, latin_only: bool = False) -> None:
-        """`latin_only` spells out the characters at which pdfLaTeX would stop."""
-        self.latin_only = latin_only
+    def __init__(self, output_format: str = "", latex_engine: str = "") -> None:
+        self.format = output_format
+        self.is_pdflatex = output_format == "latex" and latex_engine == "pdflatex"
 
     def text(self, text: str) -> str:
-        return "".join(map(_for_pdflatex, text)) if self.latin_only and not text.isascii() else text
+        """Spells out the characters at which pdfLaTeX would stop."""
+        if self.is_pdflatex and not text.isascii():
+            return "".join(map(_for_pdflatex, text))
+        return text
 
     def blocks(self, contents: Iterable[Content]) -> list[nodes.Node]:
         result: list[nodes.Node] = []
-        for are_rows, run in groupby(contents, _is_row):
+        for are_rows, run in groupby(_without_digests(contents), _is_row):
             if are_rows:
                 rows = [row for row in run if isinstance(row, Line)]
                 result += [target for row in rows for target in _target(row.anchor)]
@@ -61,8 +67,21 @@ class DoctreeWriter:
         return result
 
     def row(self, row: Line) -> nodes.line:
-        label = [row.label, " "] if row.label else ["+ "]
-        return nodes.line("", "", *self.inlines([*label, *row.content]))
+        label = row.label
+        if label and isinstance(label, str):
+            label = Span(f"{label}:", tag="em")
+        return nodes.line("", "", *self.inlines([label or "and", " ", *row.content]))
+
+    def entry(self, head: Line, body: Sequence[Content]) -> nodes.Node:
+        """A node or an op's member: its name, with the rest indented below."""
+        (name, *rest), children = head.content, self.blocks(body)
+        line = nodes.line("", "", *self.inlines([Span([name], tag="strong"), *rest]))
+        if len(children) == 1 and isinstance(children[0], nodes.line_block):
+            return nodes.line_block("", line, children[0])
+        paragraph = nodes.paragraph("", "", *line.children)
+        return nodes.container(
+            "", paragraph, *([nodes.block_quote("", *children)] if children else ())
+        )
 
     def block(self, content: Content) -> Iterator[nodes.Node]:
         if isinstance(content, Line | Box | Fold):
@@ -70,11 +89,12 @@ class DoctreeWriter:
         match content:
             case Line():
                 yield nodes.paragraph("", "", *self.inlines(content.content))
+            case Box(children=[Line(classes="tf-node-head" | "tf-member-head") as head, *body]):
+                yield self.entry(head, body)
             case Box():
                 yield from self.blocks(content.children)
             case Fold():
-                if not content.is_digest:
-                    yield from self.block(Line([Span(content.summary, tag="em")]))
+                yield from self.block(Line([Span(content.summary, tag="em")]))
                 yield from self.blocks(content.children)
             case Heading():
                 yield from self.block(Line([Span(content.text, tag="strong")]))
@@ -119,14 +139,36 @@ class DoctreeWriter:
     def inlines(self, inlines: Iterable[Inline]) -> list[nodes.Node]:
         return [self.inline(inline) for inline in inlines]
 
+    def breakable(self, name: str) -> list[nodes.Node]:
+        """LaTeX won't break a long name by itself, and lets it run out of its column."""
+        first, *others = self.inlines(_HUMP.split(name))
+        breaks = ((nodes.raw("", r"\allowbreak{}", format="latex"), part) for part in others)
+        return [first, *chain.from_iterable(breaks)]
+
     def inline(self, inline: Inline) -> nodes.Node:
         if isinstance(inline, str):
             return nodes.Text(self.text(visible(inline)))
         if isinstance(inline, Formula):
             return nodes.math("", inline.latex)
-        content = [inline.content] if isinstance(inline.content, str) else inline.content
-        node = _INLINE_NODES[inline.tag]("", "", *self.inlines(content))
-        return reference_node(inline.link, node) if inline.link and inline.link.uri else node
+        content, _, link, tag = inline
+        # Plain text has no links, and would put every name and value in quotes.
+        if self.format == "text" and tag != "strong" and isinstance(content, str):
+            return nodes.Text(visible(content))
+        if not isinstance(content, str):
+            children = self.inlines(content)
+        elif self.format == "latex" and _LONG_NAME.fullmatch(content):
+            children = self.breakable(content)
+        else:
+            children = [self.inline(content)]
+        node = _INLINE_NODES[tag]("", "", *children)
+        return reference_node(link, node) if link and link.uri else node
+
+
+def _without_digests(contents: Iterable[Content]) -> Iterator[Content]:
+    for content in contents:
+        yield from (
+            content.children if isinstance(content, Fold) and content.is_digest else [content]
+        )
 
 
 def _is_row(content: Content) -> bool:
