@@ -70,6 +70,11 @@ def test_an_attribute_that_types_an_argument_cannot_be_ignored():
     assert needs(node("TopKV2", Tk=AttrRef("T"))).release == (2, 5)
 
 
+def test_a_later_attribute_with_no_default_may_only_restate_the_old_types():
+    found = needs(node("_FusedConv2D", TArgs=(FLOAT,)))
+    assert (found.release, [it.attr for it in found.ignored]) == ((2, 5), ["TArgs"])
+
+
 def test_an_attribute_that_no_release_has():
     found = needs(node("Relu", **{"[odd](name)": 1}))
     assert found.release == (2, 5)

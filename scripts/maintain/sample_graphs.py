@@ -42,22 +42,28 @@ def _choices(attr: Any) -> list[Any]:
     return [choice for index, choice in enumerate(found) if choice not in found[:index]]
 
 
+def _dtypes(arg: Any, values: dict[str, Any]) -> list[int]:
+    if arg.type_list_attr:
+        return list(values[arg.type_list_attr].list.type)
+    count: int = values[arg.number_attr].i if arg.number_attr else 1
+    return [values[arg.type_attr].type if arg.type_attr else arg.type] * count
+
+
 def _one_node(op_def: Any, attrs: dict[str, Any]) -> Any:
+    """The node, with a source for each input and a consumer for each output."""
     values = {attr.name: attrs.get(attr.name, attr.default_value) for attr in op_def.attr}
     graph_def = tf.compat.v1.GraphDef()
     for arg in op_def.input_arg:
-        dtypes = [values[arg.type_attr].type if arg.type_attr else arg.type]
-        if arg.type_list_attr:
-            dtypes = values[arg.type_list_attr].list.type
-        elif arg.number_attr:
-            dtypes *= values[arg.number_attr].i
-        for dtype in dtypes:
+        for dtype in _dtypes(arg, values):
             op = "VariableV2" if arg.is_ref else "Placeholder"
             source = graph_def.node.add(name=f"input{len(graph_def.node)}", op=op)
             source.attr["dtype"].type = dtype
             source.attr["shape"].shape.unknown_rank = True
     inputs = [source.name for source in graph_def.node]
     graph_def.node.add(name="node", op=op_def.name, input=inputs, attr=attrs)
+    for port, dtype in enumerate(it for arg in op_def.output_arg for it in _dtypes(arg, values)):
+        consumer = graph_def.node.add(name=f"output{port}", op="Identity", input=[f"node:{port}"])
+        consumer.attr["T"].type = dtype
     return graph_def
 
 

@@ -66,10 +66,12 @@ def _existence(op: str, attr: str, value: Value) -> Iterator[Limit]:
     declared = definition.attrs.get(attr) if definition else None
     if lacking := history.with_op(op) - history.with_attr(op, attr):
         limit = Limit(f"attribute `{attr}` of `{op}`", _strict(lacking), op, attr)
-        if declared and declared.default is not None and value in (declared.default, None):
+        default = declared.default if declared else None
+        governs = definition is not None and attr in governing_attrs(definition)
+        if default is not None and value in (default, None):
             yield limit._replace(is_default=True)
-        elif definition and attr in governing_attrs(definition) and type(value) is not AttrRef:
-            # To ignore what types or counts an argument leaves the node's edges unfit.
+        elif default is not None and governs and not isinstance(value, AttrRef):
+            # Older releases fix the arguments' type or count at the default, so edges won't fit.
             yield limit._replace(refused_by=lacking)
         else:
             yield limit._replace(ignored_by=lacking - limit.refused_by)
