@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sphinxext.tfops.graph.limits import FIRST_TO_IGNORE_UNKNOWN_ATTRS
 from sphinxext.tfops.graph.needs import Decider, Needs
 from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.registry.history import OLDEST, version_text
@@ -52,6 +53,10 @@ def _release(needs: Needs, links: OpLinks) -> Iterator[Inline]:
         yield " (older releases are not on record)"
     if needs.deciders:
         yield from [", for ", *_reasons(needs.deciders, links)]
+        if needs.release == FIRST_TO_IGNORE_UNKNOWN_ATTRS and all(
+            decider.attr and not decider.value for decider in needs.deciders
+        ):
+            yield " (older releases refuse an attribute that they don't know)"
     yield "."
     if needs.release_if_stripped:
         stripped = version_text(needs.release_if_stripped)
