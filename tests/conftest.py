@@ -17,9 +17,7 @@ def shared():
 @pytest.fixture(scope="session")
 def tf():
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-    import tensorflow
-
-    return tensorflow
+    return pytest.importorskip("tensorflow")
 
 
 @pytest.fixture

@@ -143,7 +143,7 @@ class Project:
     def role(self, name, text):
         return role(self.syntax, name, text)
 
-    def build(self, builder="html", parallel=0, out=None):
+    def build(self, builder="html", parallel=0, out=None, run=Sphinx.build):
         out = self.root / (out or builder)
         log, read = io.StringIO(), []
         with patch_docutils(self.source), docutils_namespace():
@@ -159,7 +159,7 @@ class Project:
                 parallel=parallel,
             )
             app.connect("env-before-read-docs", lambda app, env, names: read.extend(names))
-            app.build()
+            run(app)
         plain = re.sub(r"\x1b\[[\d;]*m", "", log.getvalue()).replace(f"{self.source}/", "")
         return Build(out, plain.splitlines(), read)
 

@@ -1,5 +1,6 @@
 """Every builder, and text from a file staying text in each."""
 
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -93,3 +94,25 @@ def test_latex_has_pdf_diagrams_and_compiles(book):
     )
     assert result.returncode == 0, result.stdout[-2000:]
     assert "undefined" not in (build.out / "test.log").read_text("latin-1").lower()
+
+
+def test_mathjax_is_loaded_where_a_formula_is_shown_and_only_there(project):
+    project.write("knead.cc", CUSTOM_OPS.replace("the dough", r"\\(x^2\\)"))
+    project.page("index", project.contents("entry", "table", "plain"))
+    project.page("entry", project.directive("tf-ops", source="knead.cc"))
+    project.page("table", project.directive("tf-op-index", source="knead.cc"))
+    project.page("plain", project.directive("tf-op", "Relu"))
+    build = project.build()
+    pages = [build.page(name) for name in ("entry", "table", "plain")]
+    assert [bool(page.select("script[src*=mathjax]")) for page in pages] == [True, True, False]
+    assert project.build("singlehtml").page().select("script[src*=mathjax]")
+
+
+def test_translators_get_the_authors_words_and_no_op_name(either_project):
+    p = either_project
+    p.write("g.pbtxt", SMALL_GRAPH)
+    graph = p.directive("tf-graph", "g.pbtxt", "a\n  My note.", caption="My caption")
+    p.page("index", graph, p.directive("tf-op", "Relu", "My body."))
+    catalog = (p.build("gettext").out / "index.pot").read_text("utf-8")
+    messages = set(re.findall(r'^msgid "(.+)"', catalog, re.M))
+    assert messages == {"index", "My caption", "My note.", "My body."}

@@ -115,3 +115,40 @@ def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit):
         main([*command, "--help"])
     assert "examples:\n  tfops " in capsys.readouterr().out
+
+
+def test_op_suggests_for_a_member_or_a_python_name(tfops):
+    assert "did you mean 'Conv2D'" in tfops("op", "Conv2D.strides")[2]
+    assert "did you mean 'Relu'" in tfops("op", "tf.nn.relu")[2]
+
+
+def test_a_target_that_is_not_on_record_is_said_to_be(tfops):
+    assert "1.2 is not on record" in tfops("check", "g", "--target-version", "1.2")[1]
+    assert "2.4 is not on record" not in tfops("check", "g", "--target-version", "2.4")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and names that are not text")
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("check g >&-", 0),
+        ("check g <&-", 0),
+        ("check g >/dev/full", 2),
+        ("check g --target-version ''", 2),
+        ("check g --source ''", 2),
+        ("show g --no-diagram -o $'\\xff'", 0),
+        ("show g --no-diagram -o .", 2),
+        ("show index.html --python", 2),
+        ("dump " + "x" * 300, 2),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_odd_arguments_and_streams_give_no_traceback_and_no_false_verdict(
+    tmp_path, arguments, status
+):
+    (tmp_path / "g").write_text(SMALL_GRAPH)
+    os.mkfifo(tmp_path / "index.html")
+    command = ["bash", "-c", f'exec "$0" -m sphinxext.tfops {arguments}', sys.executable]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60)
+    assert result.returncode == status
+    assert b"Traceback" not in result.stderr

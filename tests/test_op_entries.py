@@ -142,6 +142,8 @@ def test_selection(either_project):
         (("tf-ops", "Zz*"), {}, "no op matches 'Zz*'"),
         (("tf-ops",), {"category": "maths"}, "the categories are: math, reductions"),
         (("tf-ops",), {"source": "gone.cc"}, "gone.cc: no such file"),
+        (("tf-ops", "Mul"), {"category": "nn"}, "no op is left after :category:"),
+        (("tf-op", "Relu*", "Mine."), {}, "a body belongs to one op"),
     ],
 )
 def test_a_mistake_warns_once(either_project, arguments, options, expected):
@@ -151,11 +153,42 @@ def test_a_mistake_warns_once(either_project, arguments, options, expected):
     assert re.match(r"index\.\w+:[34]: WARNING", warning)
 
 
-def test_documenting_an_op_twice_warns(project):
-    project.page("index", project.contents("other"), project.directive("tf-op", "Relu"))
-    project.page("other", project.directive("tf-op", "Relu"))
+@pytest.mark.parametrize("page", ["index", "other"])
+def test_documenting_ops_twice_warns_once(project, page):
+    ops = project.directive("tf-ops", "Relu*")
+    project.page("index", project.contents("other"), ops, ops * (page == "index"))
+    project.page("other", ops * (page == "other"))
     (warning,) = project.build().warnings
-    assert "Relu is also documented in index" in warning
+    assert warning.startswith(f"{page}.rst:")
+    assert "documents Relu, Relu6, Relu6Grad and 1 more" in warning
+
+
+def test_autosectionlabel_finds_no_clash(project):
+    project.configure(["sphinx.ext.autosectionlabel"])
+    ops = [project.directive("tf-op", "Size", **options) for options in ({}, {"no_index": True})]
+    project.page("index", ":any:`Size`", *ops, project.directive("tf-op", "Rank"), "Rank\n----")
+    assert project.build().warnings == []
+
+
+def test_a_member_with_an_odd_name_stays_out_of_the_inventory(project):
+    project.write(
+        "ops", r'op { name: "Odd" attr { name: "a\nb" } attr { name: "c" } attr { name: "c" } }'
+    )
+    project.page("index", project.directive("tf-ops", source="ops"))
+    inventory = zlib.decompress(
+        (project.build().out / "objects.inv").read_bytes().split(b"\n", 4)[4]
+    )
+    assert re.findall(r"^(.*) tf:member", inventory.decode(), re.M) == ["Odd.c"]
+
+
+def test_an_op_that_its_source_left_out_warns_once_even_in_parallel(project):
+    project.write("ops.cc", 'REGISTER_OP("Odd").Attr(SomeHelper());')
+    names = [f"p{index}" for index in range(8)]
+    project.page("index", project.contents(*names))
+    for name in names:
+        project.page(name, project.directive("tf-op", "Odd", source="ops.cc"))
+    (warning,) = project.build(parallel=2).warnings
+    assert warning.startswith("ops.cc:1: ")
 
 
 def test_a_bad_source_warns_at_its_own_line_and_the_rest_is_read(project):
@@ -165,5 +198,5 @@ def test_a_bad_source_warns_at_its_own_line_and_the_rest_is_read(project):
     build = project.build()
     helper, gone = build.warnings
     assert helper.startswith("ops.cc:13: WARNING")
-    assert gone.startswith("conf.py")
+    assert gone.startswith("conf.py:6: ")
     assert [one["id"] for one in build.page().select(".tf-op")] == ["op-Bakery>Knead"]

@@ -136,3 +136,54 @@ def test_fifty_directives_read_the_file_once(project, monkeypatch):
     assert len(reads) == 1
     assert len(build.page().select(".tf-graph")) == 50
     assert build.broken_links() == []
+
+
+def test_one_application_can_build_twice(site):
+    def twice(app):
+        app.build()
+        site.write("g.pbtxt", SMALL_GRAPH.replace('"product"', '"times"'))
+        site.write("knead.cc", CUSTOM_OPS.replace("Folds", "Rolls"))
+        app.build()
+
+    build = site.build(run=twice)
+    assert "times" in node_names(build.page("graph"))
+    assert text_of(build.page("ops").select_one(".tf-summary")).startswith("Rolls")
+
+
+def test_a_build_of_one_file_leaves_the_others_due(site):
+    site.build()
+    site.write("knead.cc", CUSTOM_OPS.replace("Folds", "Rolls"))
+    site.build(run=lambda app: app.build(filenames=[site.source / "p0.rst"]))
+    assert site.build().page("p1").select_one("div.body p a")["title"].startswith("Rolls")
+
+
+def test_a_link_that_is_pointed_elsewhere_rebuilds_its_page(project):
+    link = project.source / "latest"
+    link.symlink_to(project.write("old", SMALL_GRAPH))
+    new = project.write("new", 'node { name: "n" op: "NoOp" }')
+    project.page("index", project.directive("tf-graph", "latest", no_diagram=True))
+    project.build()
+    link.unlink()
+    link.symlink_to(new)
+    assert node_names(project.build().page()) == ["n"]
+    link.unlink()
+    link.symlink_to(link)
+    (warning,) = project.build().warnings
+    assert "[tfops.unreadable]" in warning
+
+
+def test_an_edited_source_reaches_a_page_that_only_uses_any(project):
+    project.configure(tfops_sources=["knead.cc"])
+    project.write("knead.cc", CUSTOM_OPS)
+    project.page("index", ":any:`Bakery>Knead`")
+    project.build()
+    project.write("knead.cc", CUSTOM_OPS.replace("Folds", "Rolls"))
+    assert project.build().page().select_one("abbr")["title"].startswith("Rolls")
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(site):
+    (site.root / "doctrees").mkdir()
+    (site.root / "doctrees/tfops").write_text("in the way")
+    build = site.build()
+    assert build.warnings == []
+    assert build.page("graph").select(".tf-diagram")

@@ -5,6 +5,7 @@ import pytest
 from projects import CUSTOM_OPS, Project, text_of
 
 from sphinxext.tfops.registry import bundled
+from sphinxext.tfops.registry.categories import TITLES
 from sphinxext.tfops.registry.registry import Registry
 
 
@@ -97,3 +98,13 @@ def test_a_markdown_only_project_in_which_the_author_documents_an_op_too(tmp_pat
     assert build.warnings == []
     assert build.page().select_one("div.body p a")["href"] == "#op-Relu"
     assert build.page("ops/nn").find(id="op-Conv2D")
+
+
+def test_an_authors_page_in_the_folder_wins_however_the_folder_is_written(project):
+    others = [f"ops/{name}.rst" for name in ("index", *TITLES) if name != "rnn"]
+    project.configure(tfops_reference=str(project.source / "ops"), exclude_patterns=others)
+    project.page("index", ":tfop:`CTCLoss`", project.contents("ops/rnn", "ops/tips"))
+    project.page("ops/tips", project.directive("tf-op", "CTCLoss"))
+    build = project.build()
+    assert build.warnings == []
+    assert build.page().select_one("div.body p a")["href"] == "ops/tips.html#op-CTCLoss"

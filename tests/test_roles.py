@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import pytest
 from projects import CUSTOM_OPS, SMALL_GRAPH, Project
 
@@ -59,6 +61,7 @@ def test_a_documented_op_wins_and_keeps_its_case(either_project):
     [
         ("Conv2d", "unknown op 'Conv2d'; did you mean 'Conv2D'"),
         ("Conv2D.stride", "did you mean 'strides'"),
+        ("tf.raw_ops.Mul", "unknown op 'tf.raw_ops.Mul'; did you mean 'Mul'"),
         ("Zzzzzz", "tfops_sources"),
     ],
 )
@@ -76,14 +79,67 @@ def test_a_warning_can_be_suppressed(project):
     assert project.build().warnings == []
 
 
+@pytest.mark.parametrize("builder", ["html", "epub"])
+def test_a_typo_that_sphinx_copies_warns_once(project, builder):
+    project.page("index", ".. contents::", ":tfop:`Nope`\n" + "-" * 12)
+    (warning,) = project.build(builder).warnings
+    assert warning.startswith("index.rst:6: ")
+
+
 def test_markdown_links_reach_an_op(tmp_path):
     p = Project(tmp_path, "md")
-    p.page("index", "[one](#op-Conv2D) [two](ops.md#op-Conv2D) [](#op-Conv2D)", p.contents("ops"))
+    p.page("index", "[one](#op-Conv2D) [](#op-Conv2D) [web](#op-Relu)", p.contents("ops"))
     p.page("ops", p.directive("tf-op", "Conv2D"))
     build = p.build()
     assert build.warnings == []
     found = {text: a["href"] for text, a in links(build.page()).items()}
-    assert found == dict.fromkeys(["one", "two", "Conv2D"], "ops.html#op-Conv2D")
+    assert found.pop("web").endswith("/raw_ops/Relu")
+    assert found == dict.fromkeys(["one", "Conv2D"], "ops.html#op-Conv2D")
+
+
+@pytest.mark.skipif(version("myst-parser") < "5", reason="it knows only headings' anchors")
+def test_a_markdown_link_may_name_the_page(tmp_path):
+    p = Project(tmp_path, "md")
+    p.page("index", "[it](ops.md#op-Conv2D)", p.contents("ops"))
+    p.page("ops", p.directive("tf-op", "Conv2D"))
+    build = p.build()
+    assert build.warnings == []
+    assert links(build.page())["it"]["href"] == "ops.html#op-Conv2D"
+
+
+def test_ref_reaches_a_graph_by_a_label_before_it(either_project):
+    p = either_project
+    label = "({})=" if p.syntax == "md" else ".. _{}:"
+    p.page(
+        "index",
+        " ".join(p.role("ref", name) for name in ("first", "net")),
+        label.format("first"),
+        p.directive("tf-graph", body=SMALL_GRAPH, caption="A sum", no_diagram=True),
+        label.format("net"),
+        p.directive("tf-graph", body=SMALL_GRAPH, name="net", no_diagram=True),
+    )
+    build = p.build()
+    assert build.warnings == []
+    found = {a.get_text(): a["href"] for a in build.page().select("a:has(.std-ref)")}
+    assert found == {"A sum": "#first", "net": "#net"}
+    assert build.page().find(id="first")
+    assert (p.build("latex").out / "test.tex").read_text().count(
+        "label{\\detokenize{index:net}"
+    ) == 1
+
+
+def test_one_name_on_two_pages_warns_once(project):
+    graph = project.directive("tf-graph", body=SMALL_GRAPH, name="net", no_diagram=True)
+    project.page("index", project.contents("other"), graph)
+    project.page("other", graph)
+    (warning,) = project.build().warnings
+    assert "[tfops.duplicate]" in warning
+
+
+def test_links_to_a_graph_that_cannot_be_read_add_no_warning(project):
+    project.page("index", project.directive("tf-graph", "gone", name="net"), ":tfnode:`net:a`")
+    (warning,) = project.build().warnings
+    assert "[tfops.unreadable]" in warning
 
 
 def test_tfnode_links_to_a_node_and_warns_when_it_is_gone(either_project):

@@ -49,8 +49,14 @@ def cached(
                 return result
     result = compute()
     payload = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}")
-    partial.write_bytes(hashlib.sha256(payload).digest() + payload)
-    partial.replace(path)
+    store(path, hashlib.sha256(payload).digest() + payload)
     return result
+
+
+def store(path: Path, data: bytes) -> None:
+    """Writes the whole entry or none. One that can't be kept only costs time later."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(data)
+        partial.replace(path)

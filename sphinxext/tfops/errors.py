@@ -41,3 +41,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if not near:
         return ""
     return "; did you mean " + " or ".join(repr(by_lower_case[key]) for key in near) + "?"
+
+
+def op_suggestion(name: str, known: Iterable[str]) -> str:
+    """`suggestion`, also for a Python name (``tf.nn.relu``) or a member (``Conv2D.strides``)."""
+    parts = name.split(".")
+    return suggestion(parts[-1] if parts[0] in ("tf", "tensorflow") else parts[0], known)

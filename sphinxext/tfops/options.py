@@ -1,5 +1,6 @@
 """The options of directives and commands, declared with their help."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,7 +13,11 @@ class Option(NamedTuple):
 
 
 def words(value: str | None) -> tuple[str, ...]:
-    return tuple((value or "").replace(",", " ").split())
+    """Separated by spaces or commas. MyST hands over a YAML list as it was written."""
+    value = value or ""
+    if flow_list := re.fullmatch(r"\s*\[([^][]*)\]\s*", value):
+        value = flow_list[1]
+    return tuple(word.strip("\"'") for word in value.replace(",", " ").split() if word != "-")
 
 
 def text(value: str | None) -> str:

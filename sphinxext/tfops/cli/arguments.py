@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sphinxext.tfops import __version__
-from sphinxext.tfops.options import GRAPH_OPTIONS
+from sphinxext.tfops.options import GRAPH_OPTIONS, text
 
 _COMMANDS = {
     "check": (
@@ -47,6 +47,12 @@ def _parsed(parse: Callable[[str], object], value: str) -> object:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def _path(value: str) -> Path:
+    """Empty, as from a shell variable that is not set, it would mean the current folder."""
+    _parsed(text, value)
+    return Path(value)
+
+
 def _add_graph_option(command: argparse.ArgumentParser, name: str) -> None:
     option = GRAPH_OPTIONS[name]
     shared = {"dest": name, "default": argparse.SUPPRESS, "help": option.help.replace("`", "")}
@@ -63,7 +69,7 @@ def _add_graph_option(command: argparse.ArgumentParser, name: str) -> None:
 
 
 def parser() -> argparse.ArgumentParser:
-    examples = "\n".join(text.splitlines()[0] for _, text in _COMMANDS.values())
+    examples = "\n".join(usage.splitlines()[0] for _, usage in _COMMANDS.values())
     main = argparse.ArgumentParser(
         prog="tfops",
         description="Read TensorFlow graphs and ops without TensorFlow.",
@@ -77,21 +83,21 @@ def parser() -> argparse.ArgumentParser:
             name,
             help=summary,
             description=summary,
-            epilog=f"examples:\n{text}",
+            epilog=f"examples:\n{usage}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        for name, (summary, text) in _COMMANDS.items()
+        for name, (summary, usage) in _COMMANDS.items()
     )
     for command in (check, show):
-        command.add_argument("path", type=Path, metavar="PATH", help="A graph's file or folder.")
+        command.add_argument("path", type=_path, metavar="PATH", help="A graph's file or folder.")
     op.add_argument("name", metavar="NAME", help="The op's name.")
-    dump.add_argument("path", type=Path, metavar="LIB", help="A custom-op library.")
+    dump.add_argument("path", type=_path, metavar="LIB", help="A custom-op library.")
     for command in (check, show, op):
         command.add_argument(
             "--source",
             action="append",
             default=[],
-            type=Path,
+            type=_path,
             metavar="PATH",
             help="A file or folder that defines more ops. May be repeated; later ones win.",
         )
@@ -106,5 +112,5 @@ def parser() -> argparse.ArgumentParser:
         "--python", action="store_true", help="PATH is Python code that sets 'graph'."
     )
     show.add_argument("--caption", default="", metavar="TEXT", help="A line above the graph.")
-    show.add_argument("-o", "--output", type=Path, metavar="DIR", help="Write DIR/index.html.")
+    show.add_argument("-o", "--output", type=_path, metavar="DIR", help="Write DIR/index.html.")
     return main

@@ -11,7 +11,7 @@ from sphinxext.tfops.graph.needs import Decider, Needs, obstacles
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.report import Report, refusals
 from sphinxext.tfops.registry import bundled
-from sphinxext.tfops.registry.history import Version, parse_version, version_text
+from sphinxext.tfops.registry.history import Version, every_release, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
 from sphinxext.tfops.render.graph.needs import needs_lines
 from sphinxext.tfops.render.values import clipped
@@ -21,7 +21,8 @@ from sphinxext.tfops.values import counted
 
 def run(arguments: Namespace) -> Result:
     with about("--target-version"):
-        target = parse_version(arguments.target_version) if arguments.target_version else None
+        given = arguments.target_version
+        target = None if given is None else parse_version(given)
     registry = read_registry(arguments.source)
     with about(arguments.path):
         report = Report.on(read_graph(arguments.path, tags_of(arguments)), registry)
@@ -62,6 +63,8 @@ def _text(report: Report, target: Version | None, blockers: Sequence[Decider]) -
             + one.text.replace("`", "")
             for one in blockers
         )
+        if target not in every_release():
+            lines.append(f"{version_text(target)} is not on record: a near release stands in.")
         verdict = "would refuse it" if blockers else "has all of TensorFlow's own ops that it uses"
         lines.append(f"TensorFlow {version_text(target)} {verdict}.")
     return "".join(f"{visible(line)}\n" for line in lines)

@@ -30,35 +30,35 @@ from sphinxext.tfops.render.writers.terminal import terminal_text
 def run(arguments: Namespace) -> Result:
     given, path = vars(arguments), arguments.path
     registry = read_registry(arguments.source)
-    try:
-        code = path.read_text(encoding="utf-8-sig", errors="replace") if arguments.python else None
-        folder_or_file = path.resolve().parent if arguments.python else path
-        origin = Origin(
-            folder_or_file, code, arguments.python, tags_of(arguments), "infer-shapes" in given
-        )
-        with about(path):
-            loaded = load(origin, JobSettings())
-            report = Report.on(loaded.graph, registry)
-            options, selection = view_options(given)
-            view = select(build_view(report.program, options), selection)
-        if loaded.problem:
-            complain(loaded.problem.about(path))
+    if arguments.python and not path.is_file():
+        raise CommandError(f"{path}: no such file; with --python, give a script")
+    code = path.read_text(encoding="utf-8-sig", errors="replace") if arguments.python else None
+    folder_or_file = path.resolve().parent if arguments.python else path
+    origin = Origin(
+        folder_or_file, code, arguments.python, tags_of(arguments), "infer-shapes" in given
+    )
+    with about(path):
+        loaded = load(origin, JobSettings())
+        report = Report.on(loaded.graph, registry)
+        options, selection = view_options(given)
+        view = select(build_view(report.program, options), selection)
+    if loaded.problem:
+        complain(loaded.problem.about(path))
 
-        context = GraphContext(report, view, "graph", web_links(registry), "strings" in given)
-        caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
-        diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
-        content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]
-        if arguments.output is None:
-            return terminal_text(content), OK
-        page = _write(arguments.output, standalone_page(path.resolve().name, content))
-    except OSError as error:
-        raise CommandError(f"{error.filename}: {error.strerror}") from None
+    context = GraphContext(report, view, "graph", web_links(registry), "strings" in given)
+    caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
+    diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
+    content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]
+    if arguments.output is None:
+        return terminal_text(content), OK
+    page = _write(arguments.output, standalone_page(path.resolve().name, content))
     return f"{page}\n", OK
 
 
 def _write(folder: Path, html: str) -> Path:
     page = folder / "index.html"
-    if page.exists() and GENERATOR.encode() not in page.read_bytes()[:1000]:
+    is_ours = page.is_file() and GENERATOR.encode() in page.read_bytes()[:1000]
+    if page.exists() and not is_ours:
         raise CommandError(
             f"{page} is not a page that tfops wrote, so it stays; use another folder"
         )

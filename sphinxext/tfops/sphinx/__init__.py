@@ -8,12 +8,11 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from sphinxext.tfops import __version__
-from sphinxext.tfops.sphinx import assets, expand, freshness, reference, roles
+from sphinxext.tfops.sphinx import assets, expand, freshness, labels, reference, roles, settings
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graph_directive import GraphDirective
 from sphinxext.tfops.sphinx.op_directives import OpDirective, OpIndexDirective, OpsDirective
 from sphinxext.tfops.sphinx.placeholders import html_content, visit_html_content
-from sphinxext.tfops.sphinx.settings import SETTINGS
 
 DIRECTIVES = {
     "tf-op": OpDirective,
@@ -25,8 +24,7 @@ DIRECTIVES = {
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.require_sphinx((8, 1))
-    for name, setting in SETTINGS.items():
-        app.add_config_value(name, setting.default, "env", setting.types, setting.help)
+    settings.add_settings(app)
     app.add_domain(TensorFlowDomain)
     for kind in ("op", "node"):
         app.add_role_to_domain("tf", kind, roles.ReferenceRole(kind))
@@ -36,16 +34,18 @@ def setup(app: Sphinx) -> ExtensionMetadata:
         app.add_directive(name, directive)
     app.add_node(html_content, html=(visit_html_content, None))
 
+    app.connect("config-inited", settings.parse_settings, priority=700)
     app.connect("builder-inited", freshness.start_build)
     app.connect("builder-inited", reference.generate_pages)
     app.connect("builder-inited", assets.add_static_folder)
     app.connect("env-get-outdated", freshness.documents_to_read)
+    app.connect("doctree-read", labels.label_graphs)
     app.connect("env-updated", freshness.documents_to_write)
     # After intersphinx, which has the better target if it has one.
     app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)
     app.connect("doctree-resolved", expand.expand_placeholders)
     app.connect("html-page-context", assets.add_to_page)
-    app.connect("build-finished", freshness.note_written)
+    app.connect("build-finished", freshness.finish_build)
     return {
         "version": __version__,
         "env_version": 1,

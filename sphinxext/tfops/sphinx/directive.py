@@ -1,5 +1,6 @@
 """What our directives have in common."""
 
+import os
 from pathlib import Path
 from typing import ClassVar
 
@@ -22,12 +23,18 @@ class Directive(SphinxDirective):
     def domain(self) -> TensorFlowDomain:
         return TensorFlowDomain.of(self.env)
 
+    @property
+    def document_folder(self) -> Path:
+        return Path(self.env.doc2path(self.env.docname)).parent
+
     def resolve_path(self, written: str) -> Path:
         """Relative to the document or, with a leading slash, to the source folder."""
-        written = written.strip().strip("\"'").replace("\\", "/")
-        path = Path(self.env.relfn2path(written, self.env.docname)[1])
-        outside = Path(written).expanduser() if written.startswith("~/") else Path(written)
-        return outside if outside.is_absolute() and not path.exists() else path
+        written = written.strip().strip("\"'").replace("\\ ", " ").replace("\\", "/")
+        # Not relfn2path, which resolves links: one that is pointed elsewhere must be noticed.
+        folder = self.env.srcdir if written.startswith("/") else self.document_folder
+        path = Path(folder, written.lstrip("/"))
+        outside = Path(os.path.expanduser(written))  # noqa: PTH111  (pathlib's can raise)
+        return outside if outside.is_absolute() and not os.path.lexists(path) else path
 
     def warn(self, cause: Cause, message: str) -> None:
         warn(cause, message, self.get_location())

@@ -28,7 +28,7 @@ class TensorFlowDomain(Domain):
         "member": ObjType("op member", "op"),
         "node": ObjType("graph node", "node"),
     }
-    initial_data: ClassVar[dict[str, Any]] = {"pages": {}}
+    initial_data: ClassVar[dict[str, Any]] = {"pages": {}, "generated": set()}
     workspace: Workspace
 
     @classmethod
@@ -67,10 +67,10 @@ class TensorFlowDomain(Domain):
 
     @cached_property
     def catalog(self) -> Catalog:
-        return Catalog.of(self.pages, self.env.config.tfops_reference)
+        return Catalog.of(self.pages, self.data["generated"])
 
     def links(self, builder: Builder, docname: str) -> Links:
-        return Links(builder, docname, self.catalog, self.registry)
+        return Links(builder, docname, self.catalog, self.registry, self.workspace.warn_once)
 
     def resolve_xref(
         self,
@@ -97,7 +97,8 @@ class TensorFlowDomain(Domain):
     ) -> list[tuple[str, nodes.reference]]:
         # MyST's [text](#op-Conv2D) arrives here with its prefix.
         name = target.removeprefix(OP_PREFIX)
-        typ = "op" if self.catalog.op_page(name) else "node" if self.catalog.node(name) else ""
+        is_op = self.catalog.op_page(name) or (name != target and name in self.registry)
+        typ = "op" if is_op else "node" if self.catalog.node(name) else ""
         if not typ:
             return []
         if not contnode.children:

@@ -32,7 +32,7 @@ from sphinxext.tfops.sphinx.placeholders import (
     placeholder,
 )
 from sphinxext.tfops.sphinx.records import GraphRequest
-from sphinxext.tfops.sphinx.warnings import Cause, warn
+from sphinxext.tfops.sphinx.warnings import Cause
 
 # A page's first words stay as they are, for extensions that take a description from them.
 _VERBATIM_WORDS = 100
@@ -54,7 +54,6 @@ class Expansion:
         for name in self.names:
             self.graph_ids.claim(name)
         self.indexed_words: set[str] = set()
-        self.written_ops: set[str] = set()
 
     def run(self) -> None:
         self.doctree[USES_ASSETS] = True
@@ -66,7 +65,8 @@ class Expansion:
             else:
                 content = self.index(node)
             written = self.write(content, node)
-            if node["ids"]:  # A label stood before the directive.
+            # A label stood before the directive. LaTeX writes it where it stood.
+            if node["ids"] and self.builder.format != "latex":
                 written.insert(0, nodes.target(ids=node["ids"]))
             node.parent.replace(node, written)
 
@@ -128,7 +128,7 @@ class Expansion:
 
         def on_diagram_error(error: InputError) -> None:
             remedy = "narrow the view, raise tfops_diagram_timeout, or add :no-diagram:"
-            warn(Cause.DIAGRAM, f"{error}; {remedy}", request.location)
+            self.domain.workspace.warn_once(Cause.DIAGRAM, f"{error}; {remedy}", request.location)
 
         return [render_graph(context, caption, self.diagram_settings(request), on_diagram_error)]
 

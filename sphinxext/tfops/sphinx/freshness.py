@@ -1,6 +1,7 @@
 """Decides what to read and to write again, and runs the steps that need all documents read."""
 
 import json
+from collections import defaultdict
 from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,9 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from sphinxext.tfops.cache import digest
-from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.cache import digest, store
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.links import is_generated
-from sphinxext.tfops.sphinx.warnings import Cause, warn
+from sphinxext.tfops.sphinx.warnings import Cause, some_of, warn
 from sphinxext.tfops.sphinx.workspace import Workspace, input_fingerprint
 
 
@@ -51,6 +50,9 @@ def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:
     pending = sorted(
         name for name, page in domain.pages.items() if page.nodes is None or are_ops_new
     )
+    # Not in the directive, where each parallel reader would report them again.
+    for path in (path for name in pending for path in domain.pages[name].sources):
+        domain.workspace.report_diagnostics(domain.workspace.source(path))
     if any(domain.pages[name].graphs for name in pending):
         _analyse_graphs(domain, pending)
     for name in pending:
@@ -59,23 +61,28 @@ def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:
     if pending:
         _warn_of_duplicates(domain)
 
-    written = {}
-    with suppress(OSError, ValueError):
-        written = json.loads(_stamp_file(app).read_bytes())
-    stamps = _stamps(domain)
-    return [
-        name
-        for name in stamps
-        if not isinstance(written, dict) or written.get(name) != stamps[name]
-    ]
+    known = _known_stamps(app)
+    return [name for name, stamp in _stamps(domain).items() if known.get(name) != stamp]
 
 
-def note_written(app: Sphinx, error: Exception | None) -> None:
-    """Recorded per output folder and only at the end, so that an interrupted build mends itself."""
+def finish_build(app: Sphinx, error: Exception | None) -> None:
+    """Stamps only what was written, and only now, so that an interrupted build mends itself."""
+    domain = TensorFlowDomain.of(app.env)
     if error is None:
-        path = _stamp_file(app)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(_stamps(TensorFlowDomain.of(app.env))), encoding="utf-8")
+        known, written = _known_stamps(app), domain.workspace.written
+        stamps = {
+            name: stamp if name in written else known.get(name)
+            for name, stamp in _stamps(domain).items()
+        }
+        store(_stamp_file(app), json.dumps(stamps).encode())
+    # The same application may build again.
+    start_build(app)
+
+
+def _known_stamps(app: Sphinx) -> dict[str, object]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(_stamp_file(app).read_bytes()))
+    return {}
 
 
 def _stamp_file(app: Sphinx) -> Path:
@@ -92,10 +99,11 @@ def _stamps(domain: TensorFlowDomain) -> dict[str, str]:
     """For each document, a digest of all that its output depends on, besides its own text."""
     catalog = domain.catalog
     # Any document may link to an op or a node, through :any: or Markdown.
-    for_all = digest((catalog.ops, catalog.graphs))
-    for_users = (for_all, domain.workspace.fingerprint, _page_sources(domain))
+    for_all = digest(
+        (catalog.ops, catalog.graphs, domain.workspace.fingerprint, _page_sources(domain))
+    )
     return {
-        name: digest((for_users, domain.pages[name].inputs)) if name in domain.pages else for_all
+        name: digest((for_all, domain.pages[name].inputs)) if name in domain.pages else for_all
         for name in sorted(domain.env.found_docs)
     }
 
@@ -104,13 +112,8 @@ def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
     from sphinxext.tfops.registry.history import parse_version
     from sphinxext.tfops.sphinx.graph_warnings import analyse
 
-    given, target = domain.env.config.tfops_target_version, None
-    try:
-        if isinstance(given, float):
-            raise InputError(f'write it as a string, "{given}": as numbers, 2.1 and 2.10 are equal')
-        target = parse_version(str(given)) if given else None
-    except InputError as error:
-        warn(Cause.CONFIG, f"tfops_target_version: {error}", f"{domain.workspace.conf_file}:")
+    given = domain.env.config.tfops_target_version
+    target = parse_version(given) if given else None
     for docname in docnames:
         analyse(domain, docname, target)
 
@@ -118,11 +121,14 @@ def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
 def _warn_of_duplicates(domain: TensorFlowDomain) -> None:
     graph_names: dict[str, str] = {}
     for docname, page in sorted(domain.pages.items()):
+        repeated = defaultdict(list)
         for name, section in page.ops.items():
             first = domain.catalog.ops[name]
-            if first != docname and not is_generated(docname, domain.env.config.tfops_reference):
-                message = f"{name} is also documented in {first}; add :no-index: to one"
-                warn(Cause.DUPLICATE, message, section.location)
+            if first != docname and docname not in domain.data["generated"]:
+                repeated[section.location, first].append(name)
+        for (location, first), names in repeated.items():
+            message = f"{first} also documents {some_of(names)}; add :no-index: to one"
+            warn(Cause.DUPLICATE, message, location)
         for request in page.graphs:
             if request.name in graph_names:
                 message = f"a graph in {graph_names[request.name]} is also named {request.name!r}"

@@ -11,6 +11,7 @@ from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
 from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.records import GraphRequest
+from sphinxext.tfops.sphinx.workspace import real_path
 
 #: Past this many nodes in all, the graphs that were used longest ago are read again when needed.
 MAX_KEPT_NODES = 100_000
@@ -39,7 +40,7 @@ class Graphs:
         """Raises InputError."""
         given = request.options
         origin = Origin(
-            request.path,
+            real_path(request.path),
             request.body,
             "python" in given,
             given.get("tags"),

@@ -1,26 +1,20 @@
 """Where a name leads: to this project, through intersphinx, or to tensorflow.org."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from posixpath import normpath
 
 from docutils import nodes
 from sphinx.addnodes import pending_xref
 from sphinx.builders import Builder
 from sphinx.errors import NoUri
 
-from sphinxext.tfops.errors import suggestion
+from sphinxext.tfops.errors import op_suggestion, suggestion
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.anchors import member_names, op_anchor, raw_ops_page
 from sphinxext.tfops.render.content import Link
 from sphinxext.tfops.render.writers.references import reference_node
 from sphinxext.tfops.sphinx.records import Page
-from sphinxext.tfops.sphinx.warnings import Cause, warn
-
-
-def is_generated(docname: str, reference_folder: object) -> bool:
-    folder = normpath(str(reference_folder).replace("\\", "/"))
-    return bool(reference_folder) and docname.startswith(f"{folder}/")
+from sphinxext.tfops.sphinx.warnings import Cause, Location
 
 
 @dataclass(frozen=True)
@@ -32,10 +26,10 @@ class Catalog:
     graphs: dict[str, tuple[str, dict[str, str]]]
 
     @classmethod
-    def of(cls, pages: Mapping[str, Page], reference_folder: object) -> "Catalog":
+    def of(cls, pages: Mapping[str, Page], generated: Collection[str]) -> "Catalog":
         """An author's own section wins over the generated one; else the first document does."""
         catalog = cls(pages, {}, {})
-        for docname in sorted(pages, key=lambda name: (is_generated(name, reference_folder), name)):
+        for docname in sorted(pages, key=lambda name: (name in generated, name)):
             for name in pages[docname].ops:
                 catalog.ops.setdefault(name, docname)
             for name, anchors in (pages[docname].nodes or {}).items():
@@ -57,15 +51,27 @@ class Catalog:
         docname, anchors = self.graphs.get(graph, ("", {}))
         return (docname, anchors[name]) if name in anchors else None
 
+    def has_graph(self, name: str) -> bool:
+        """Whether some directive has this name, even one whose graph could not be read."""
+        return any(name == one.name != "" for page in self.pages.values() for one in page.graphs)
+
 
 class Links:
     """Links from one document."""
 
-    def __init__(self, builder: Builder, docname: str, catalog: Catalog, registry: Registry):
+    def __init__(
+        self,
+        builder: Builder,
+        docname: str,
+        catalog: Catalog,
+        registry: Registry,
+        warn: Callable[[Cause, str, Location], None],
+    ) -> None:
         self.builder = builder
         self.docname = docname
         self.catalog = catalog
         self.registry = registry
+        self.warn = warn
         self._known: dict[str, Link | None] = {}
 
     def __call__(self, name: str, /) -> Link | None:
@@ -83,8 +89,8 @@ class Links:
                 near = suggestion(member, members) or f"; it has: {', '.join(members) or 'none'}"
                 message = f"{name} has no attribute, input or output {member!r}{near}"
             else:
-                message = unknown_op(name, self.registry)
-            warn(Cause.UNKNOWN_OP, message, location)
+                message = unknown_op(target, self.registry)
+            self.warn(Cause.UNKNOWN_OP, message, location)
         return link
 
     def to_node(self, target: str, location: nodes.Node) -> Link | None:
@@ -95,12 +101,15 @@ class Links:
         graph, _, name = target.partition(":")
         if graph in self.catalog.graphs:
             near = suggestion(name, self.catalog.graphs[graph][1])
+            near = near if name else "; write graph:node, or use :ref: for the whole graph"
             message = f"the graph {graph!r} has no node {name!r}{near}"
+        elif self.catalog.has_graph(graph):
+            return None  # Its directive has said why.
         else:
             names = ", ".join(self.catalog.graphs) or "none"
             near = suggestion(graph, self.catalog.graphs) or f"; the named graphs are: {names}"
             message = f"no graph has the :name: {graph!r} (the form is graph:node){near}"
-        warn(Cause.UNKNOWN_NODE, message, location)
+        self.warn(Cause.UNKNOWN_NODE, message, location)
         return None
 
     def wrap(self, link: Link | None, content: nodes.Element) -> nodes.Element:
@@ -147,4 +156,4 @@ class Links:
 
 def unknown_op(name: str, registry: Registry) -> str:
     remedy = "; for a custom op, give its definition in tfops_sources or :source:"
-    return f"unknown op {name!r}{suggestion(name, registry.names) or remedy}"
+    return f"unknown op {name!r}{op_suggestion(name, registry.names) or remedy}"

@@ -5,11 +5,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import ClassVar
 
-import sphinx
 from docutils import nodes
 from sphinx import addnodes
 
-from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.errors import InputError, op_suggestion
 from sphinxext.tfops.options import Option, text, words
 from sphinxext.tfops.registry.categories import TITLES
 from sphinxext.tfops.registry.model import Source
@@ -19,7 +18,7 @@ from sphinxext.tfops.sphinx.directive import Directive
 from sphinxext.tfops.sphinx.links import unknown_op
 from sphinxext.tfops.sphinx.placeholders import authored, op_body, op_index
 from sphinxext.tfops.sphinx.records import OpSection
-from sphinxext.tfops.sphinx.warnings import Cause
+from sphinxext.tfops.sphinx.warnings import Cause, some_of
 
 _SOURCE = {
     "source": Option("A file or folder that defines the ops; any kind of source.", "PATH", text)
@@ -44,7 +43,6 @@ class _OpsDirective(Directive):
             if isinstance(result, InputError):
                 return self.fail(Cause.SOURCE, result.about(written))
             source = result
-            workspace.report_diagnostics(path, source)
             if not (source.ops or source.prose or source.diagnostics):
                 return self.fail(Cause.SOURCE, f"{written}: it defines no ops of its own")
         registry = workspace.registry(path)
@@ -53,6 +51,10 @@ class _OpsDirective(Directive):
     def emit(
         self, names: Sequence[str], registry: Registry, source: Path | None
     ) -> list[nodes.Node]:
+        documented = self.domain.page(self.env.docname).ops
+        if "no-index" not in self.options and (again := [n for n in names if n in documented]):
+            message = f"this page already documents {some_of(again)}; add :no-index: to one"
+            self.warn(Cause.DUPLICATE, message)
         return [self.section(name, registry, source) for name in names]
 
     def select(self, registry: Registry, source: Source | None) -> list[str]:
@@ -61,46 +63,61 @@ class _OpsDirective(Directive):
             parts = (source.ops, source.prose, source.go_functions)
             names = [name for name in names if any(name in part for part in parts)]
         if globs := words(" ".join(self.arguments)):
+            # The source's own warning says why it left an op out.
+            left_out = " ".join(one.message for one in source.diagnostics) if source else ""
+            globs = tuple(glob for glob in globs if glob in names or repr(glob) not in left_out)
             names = [
                 *dict.fromkeys(name for glob in globs for name in self.match(glob, names, registry))
             ]
-        if categories := [category.lower() for category in self.options.get("category", ())]:
-            if unknown := [category for category in categories if category not in TITLES]:
-                message = f"no category {unknown[0]!r}; the categories are: {', '.join(TITLES)}"
-                self.warn(Cause.OPTION, message)
-            names = [name for name in names if registry.category(name) in categories]
-        for glob in self.options.get("exclude", ()):
-            names = [name for name in names if not fnmatchcase(name, glob)]
-        return names
+        categories = [category.lower() for category in self.options.get("category", ())]
+        excluded = self.options.get("exclude", ())
+        chosen = [
+            name
+            for name in names
+            if (not categories or registry.category(name) in categories)
+            and not any(fnmatchcase(name, glob) for glob in excluded)
+        ]
+        if unknown := [category for category in categories if category not in TITLES]:
+            message = f"no category {unknown[0]!r}; the categories are: {', '.join(TITLES)}"
+            self.warn(Cause.OPTION, message)
+        elif names and not chosen:
+            given = " and ".join(f":{key}:" for key in _SELECTION if key in self.options)
+            self.warn(Cause.OPTION, f"no op is left after {given}; widen the selection")
+        return chosen
 
     def match(self, glob: str, names: Sequence[str], registry: Registry) -> list[str]:
         is_plain = not any(letter in glob for letter in "*?[")
         found = [name for name in names if (name == glob if is_plain else fnmatchcase(name, glob))]
-        if not found and glob in registry:
-            self.warn(Cause.UNKNOWN_OP, f"{self.options['source']} doesn't define {glob!r}")
-        elif not found:
-            self.warn(
-                Cause.UNKNOWN_OP,
-                unknown_op(glob, registry) if is_plain else f"no op matches {glob!r}",
-            )
-        return found
+        if found:
+            return found
+        if written := self.options.get("source"):
+            remedy = op_suggestion(glob, names) or f"; it defines: {some_of(names) or 'none'}"
+            message = f"{written} doesn't define {glob!r}{remedy}"
+        elif is_plain:
+            message = unknown_op(glob, registry)
+        else:
+            message = f"no op matches {glob!r}; case matters, and custom ops need :source:"
+        self.warn(Cause.UNKNOWN_OP, message)
+        return []
 
     def section(self, name: str, registry: Registry, source: Path | None) -> nodes.section:
         docname = self.env.docname
         page = self.domain.page(docname)
-        is_target = "no-index" not in self.options
-        if is_target and name in page.ops:
-            self.warn(Cause.DUPLICATE, f"this page already documents {name}; add :no-index: to one")
-            is_target = False
+        is_target = "no-index" not in self.options and name not in page.ops
         anchor = op_anchor(name)
         if not is_target:
             anchor = f"copy-{slug(docname)}-{self.env.new_serialno(anchor)}-{name}"
+        # autosectionlabel takes the raw text for a label, which must clash with no other.
+        title = nodes.title(f"{docname} {self.env.new_serialno('tf-op')}: {name}", name)
+        title["translatable"] = False
         # By hand: docutils would lower-case the id, and take "_If" for "If".
-        section = nodes.section("", nodes.title(name, name), ids=[anchor], classes=["tf-op"])
+        section = nodes.section("", title, ids=[anchor], classes=["tf-op"])
         self.set_source_info(section)
         self.state.document.ids[anchor] = section
         if is_target:
-            page.ops[name] = OpSection(tuple(member_names(registry.op(name))), self.get_location())
+            # An OpList may name a member anything, and objects.inv has no way to quote.
+            members = filter(str.isidentifier, member_names(registry.op(name)))
+            page.ops[name] = OpSection(tuple(members), self.get_location())
             section += addnodes.index(
                 entries=[("single", f"{name} (TensorFlow op)", anchor, "", None)]
             )
@@ -109,9 +126,6 @@ class _OpsDirective(Directive):
         body = op_body(op=name, anchor=anchor, source=source, docname=docname)
         if self.content:
             body += authored("", *self.parse_content_to_nodes())
-        if sphinx.version_info < (8, 2):
-            # Sphinx 8.1 loads MathJax only if it sees a formula while it reads.
-            body += nodes.math()
         section += body
         return section
 
@@ -120,6 +134,13 @@ class OpDirective(_OpsDirective):
     required_arguments = 1
     has_content = True
     OPTIONS: ClassVar = {**_SOURCE, **_NO_INDEX}
+
+    def emit(
+        self, names: Sequence[str], registry: Registry, source: Path | None
+    ) -> list[nodes.Node]:
+        if len(names) > 1 and self.content:
+            return self.fail(Cause.OPTION, "a body belongs to one op; for several, use tf-ops")
+        return super().emit(names, registry, source)
 
 
 class OpsDirective(_OpsDirective):

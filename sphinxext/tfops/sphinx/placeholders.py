@@ -1,5 +1,6 @@
 """The nodes that stand for content until a page is written. They keep doctrees small."""
 
+import sphinx
 from docutils import nodes
 from sphinx.writers.html5 import HTML5Translator
 
@@ -17,7 +18,7 @@ class op_index(placeholder):
 
 
 class graph_body(placeholder):
-    """Has "request"."""
+    """Has "request" and "title"."""
 
 
 class authored(nodes.Element):
@@ -38,6 +39,10 @@ def visit_html_content(translator: HTML5Translator, node: html_content) -> None:
 
     def delegate(content: Delegated, is_inline: bool) -> None:
         writer = DoctreeWriter()
+        if isinstance(content, Formula) and sphinx.version_info < (8, 2):
+            # Sphinx 8.1 loads MathJax only on pages in which it saw a formula as it read them.
+            builder = translator.builder
+            builder.env.get_domain("math").data["has_equations"][builder.current_docname] = True
         if is_inline and isinstance(content, Formula):
             parts = [writer.inline(content)]
         else:

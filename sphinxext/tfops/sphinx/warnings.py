@@ -1,5 +1,6 @@
 """The warnings, one type per cause. Each can be listed in ``suppress_warnings``."""
 
+from collections.abc import Sequence
 from enum import Enum
 
 from docutils import nodes
@@ -27,6 +28,10 @@ class Cause(Enum):
     @property
     def subtype(self) -> str:
         return self.name.lower().replace("_", "-")
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
 def warn(cause: Cause, message: str, location: Location) -> None:

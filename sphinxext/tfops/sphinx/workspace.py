@@ -6,7 +6,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from docutils import nodes
 from sphinx.environment import BuildEnvironment
+from sphinx.util.logging import get_node_location
 
 from sphinxext.tfops.cache import Fingerprint, fingerprint
 from sphinxext.tfops.child import tensorflow_files
@@ -14,7 +16,8 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.sphinx.records import InputKind
-from sphinxext.tfops.sphinx.warnings import Cause, warn
+from sphinxext.tfops.sphinx.settings import warn_of_setting
+from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
 
 
 def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
@@ -31,24 +34,32 @@ def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
     return fingerprint(files)
 
 
+def real_path(path: Path) -> Path:
+    """One spelling for each file, so that it is read once. A loop of links is no error here."""
+    return Path(os.path.realpath(path))
+
+
 class Workspace:
     def __init__(self, env: BuildEnvironment, confdir: Path) -> None:
         self.config = env.config
         self.cache = Path(env.doctreedir) / "tfops"
-        self.conf_file = str(confdir / "conf.py")
-        given = self.config.tfops_sources or ()
-        entries = [given] if isinstance(given, str | os.PathLike) else given
-        self._configured = {str(entry): confdir / Path(entry).expanduser() for entry in entries}
+        self.confdir = confdir
+        self._configured = [
+            (written, confdir / os.path.expanduser(written))  # noqa: PTH111  (pathlib's can raise)
+            for written in self.config.tfops_sources
+        ]
         self._read: dict[tuple[Path, Registry], Source | InputError] = {}
         self._registries: dict[tuple[Path | None, bool], Registry] = {}
-        self._reported: set[Path] = set()
+        self._warned: set[tuple[str, Location]] = set()
+        #: The documents that this build has handed to its writer.
+        self.written: set[str] = set()
         #: Set by `graphs.graphs_of`, whose imports a project without graphs never pays for.
         self.graphs: object = None
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
         """Of all that every page's ops depend on."""
-        marks = (input_fingerprint("source", path) for path in self._configured.values())
+        marks = (input_fingerprint("source", path) for _, path in self._configured)
         installed = tensorflow_files() if self.config.tfops_installed_prose else []
         return (*fingerprint(installed), *(mark for one in marks for mark in one))
 
@@ -65,7 +76,7 @@ class Workspace:
     @cached_property
     def _layers(self) -> tuple[Registry, list[Source | InputError]]:
         registry, results = Registry(), []
-        for path in self._configured.values():
+        for _, path in self._configured:
             results.append(result := self._source(path, registry))
             if isinstance(result, Source):
                 registry = Registry([*registry.sources, result])
@@ -73,7 +84,7 @@ class Workspace:
 
     def source(self, path: Path) -> Source | InputError:
         """What a directive's ``:source:`` holds."""
-        return self._source(path, self._layers[0])
+        return self._source(real_path(path), self._layers[0])
 
     def registry(self, source: Path | None = None, *, with_installed: bool = False) -> Registry:
         """The configured sources, with one more over them. Only op entries need installed prose."""
@@ -105,15 +116,20 @@ class Workspace:
 
     def report_configured(self) -> bool:
         """Warns of what is wrong with ``tfops_sources``. True if all could be read."""
-        for written, result in zip(self._configured, self._layers[1], strict=True):
+        for (written, _), result in zip(self._configured, self._layers[1], strict=True):
             if isinstance(result, InputError):
-                warn(Cause.SOURCE, f"tfops_sources: {result.about(written)}", f"{self.conf_file}:")
-            else:
-                self.report_diagnostics(self._configured[written], result)
+                warn_of_setting(self.confdir, "tfops_sources", result.about(written), Cause.SOURCE)
+            self.report_diagnostics(result)
         return all(isinstance(result, Source) for result in self._layers[1])
 
-    def report_diagnostics(self, path: Path, source: Source) -> None:
-        if path not in self._reported:
-            self._reported.add(path)
-            for found in source.diagnostics:
-                warn(Cause.SOURCE, found.message, f"{found.path}:{found.line or ''}")
+    def report_diagnostics(self, source: Source | InputError) -> None:
+        for found in source.diagnostics if isinstance(source, Source) else ():
+            location = f"{real_path(Path(found.path))}:{found.line or ''}"
+            self.warn_once(Cause.SOURCE, found.message, location)
+
+    def warn_once(self, cause: Cause, message: str, location: Location) -> None:
+        """For what a build meets again: Sphinx copies titles, and EPUB resolves a page 4 times."""
+        place = get_node_location(location) if isinstance(location, nodes.Node) else location
+        if (message, place) not in self._warned:
+            self._warned.add((message, place))
+            warn(cause, message, location)
