@@ -38,6 +38,13 @@ CASES = {
         "syntax:3: not a valid text GraphDef",
     ),
     "json": ('{"modelTopology":\n{"node": [', {}, "unreadable", "json:2: not valid JSON"),
+    "json-name": (r'{"node": [{"\ud800": 1}]}', {}, "unreadable", "not a valid graph model"),
+    "json-number": (
+        '{"node": [{"attr": {"T": {"type": 1e999}}}]}',
+        {},
+        "unreadable",
+        "not a valid graph model",
+    ),
     "utf16": (SMALL_GRAPH.encode("utf-16"), {}, "unreadable", "save it as UTF-8"),
     "a.keras": (keras_archive(), {}, "unreadable", "Keras .keras model; export it"),
     "a.h5": (b"\x89HDF\r\n\x1a\n\0\0", {}, "unreadable", "Keras .h5 model; export it"),

@@ -92,3 +92,9 @@ def test_a_layout_is_cached(project, monkeypatch):
     project.graph(body=SMALL_GRAPH)
     monkeypatch.delattr(child, "run_script")
     assert project.graph(body=SMALL_GRAPH, caption="Changed").select(".tf-diagram svg")
+
+
+def test_a_small_graph_keeps_its_boxes_apart_and_says_which_outputs_it_marks(project):
+    page = flat_graph(project, lambda add: [add("Neg", "a") for _ in range(10)])
+    assert [box[0] for box in boxes(page)].count("Neg") == 10
+    assert "Only the first 8 of 10 outputs" in text_of(page.select_one(".tf-figure"))

@@ -118,3 +118,55 @@ def test_a_long_chain_and_a_wide_node(tmp_path):
     html = (tmp_path / "page/index.html").read_text("utf-8")
     assert "with 23,002 left" in html
     assert 'class="tf-diagram"' in html
+
+
+def add_function(graph_def, name="f", outputs=1):
+    function = graph_def.library.function.add()
+    function.signature.name = name
+    function.signature.input_arg.add(name="x", type=1)
+    for index in range(outputs):
+        function.signature.output_arg.add(name=f"y{index}", type=1)
+        function.ret[f"y{index}"] = "x"
+    return function
+
+
+def long_scope(graph_def):
+    function = add_function(graph_def, "f" * 400_000)
+    for index in range(5000):
+        function.node_def.add(name=f"n{index}", op="Neg", input=[function.ret["y0"]])
+        function.ret["y0"] = f"n{index}:y:0"
+    graph_def.node.add(name="c" * 400_000, op=function.signature.name, input=["x"])
+
+
+def huge_axes(graph_def):
+    for name, size in (("huge", 2**62), ("ones", 1)):
+        tensor = graph_def.node.add(name=name, op="Const").attr["value"].tensor
+        tensor.dtype = 1
+        tensor.tensor_shape.dim.extend([tensor.tensor_shape.Dim(size=size)] * 1000)
+    graph_def.node.add(name="y", op="AddN", input=["x", *["huge", "ones"] * 20_000])
+
+
+def wide_loss(graph_def):
+    names = [graph_def.node.add(name=f"n{n}", op="Neg", input=["x"]).name for n in range(25_000)]
+    graph_def.node.add(name="y", op="SoftmaxCrossEntropyWithLogits", input=names)
+
+
+def many_controls(graph_def):
+    add_function(graph_def).control_ret.update({f"c{n}": "x" for n in range(10_000)})
+    for index in range(10_000):
+        graph_def.node.add(name=f"n{index}", op="f", input=[graph_def.node[-1].name])
+
+
+def many_results(graph_def):
+    add_function(graph_def, outputs=4000)
+    for index in range(4000):
+        graph_def.node.add(name=f"n{index}", op="f", input=["x"])
+
+
+@pytest.mark.parametrize("grow", [long_scope, huge_axes, wide_loss, many_controls, many_results])
+def test_two_large_numbers_do_not_multiply(tmp_path, grow):
+    graph_def = parse_text(INPUT, "GraphDef")
+    grow(graph_def)
+    (tmp_path / "graph").write_bytes(graph_def.SerializeToString())
+    result = tfops("show", tmp_path / "graph")
+    assert (result.returncode, result.stderr) == (0, "")

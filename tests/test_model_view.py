@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from projects import node, node_names, rows, text_of
+from projects import SMALL_GRAPH, node, node_names, rows, text_of
 
 PLUMBING = {
     "SaveV2",
@@ -198,3 +198,123 @@ def test_an_xla_module_is_said_to_be_opaque(project):
     project.write("g.pbtxt", body)
     project.configure(suppress_warnings=["tfops.invalid"])
     assert "opaque StableHLO module of 30.0 KiB" in text_of(project.graph("g.pbtxt"))
+
+
+def header_of(page):
+    return rows(page, ".tf-header .tf-terminal")
+
+
+def save(tf, project, function, *specs, **held):
+    saved = tf.Module()
+    saved.held, saved.run = held, tf.function(function, input_signature=specs)
+    tf.saved_model.save(saved, str(project.source / "model"), saved.run)
+    return "model"
+
+
+def write_graph(project, graph):
+    project.write("g.pb", graph.as_graph_def(add_shapes=True).SerializeToString())
+    return "g.pb"
+
+
+def test_ragged_and_sparse_outputs_have_the_type_of_their_values(project, tf):
+    specs = tf.RaggedTensorSpec([None, None]), tf.SparseTensorSpec([None, 4], tf.float64)
+    page = project.graph(
+        save(tf, project, lambda r, s: {"r": -r, "s": tf.sparse.reorder(s)}, *specs)
+    )
+    ragged, sparse = header_of(page)[-2:]
+    assert ragged.endswith(" float32 (ragged)")
+    assert sparse.endswith(" float64[?,4] (sparse)")
+    assert "unused" not in text_of(page.select_one(".tf-list"))
+
+
+def test_nested_bodies_repeat_no_scope(project, tf):
+    def run(x):
+        def step(y):
+            return [tf.cond(y > 1, lambda: -y, lambda: tf.cond(y > 0, lambda: y * y, lambda: y))]
+
+        return tf.while_loop(lambda y: y < 9, step, [x])
+
+    names = node_names(project.graph(save(tf, project, run, tf.TensorSpec([]))))
+    assert {"while/body/cond/then/Neg", "while/body/cond/else/cond/then/mul"} <= set(names)
+
+
+def test_a_dataset_function_names_what_it_captures(project, tf):
+    gain, bias = tf.Variable(2.0, name="gain"), tf.Variable([1.0], name="bias")
+
+    def run(x):
+        data = tf.data.Dataset.from_tensor_slices(x).map(lambda item: item * gain + bias)
+        return data.get_single_element()
+
+    page = project.graph(save(tf, project, run, tf.TensorSpec([1]), gain=gain, bias=bias))
+    assert "y ← gain float32[] variable" in rows(node(page, "MapDataset/function/mul"))
+    assert "y ← bias float32[1] variable, 1 value" in rows(node(page, "MapDataset/function/add"))
+
+
+def test_anchors_hold_no_counter_of_the_process(project, tf):
+    def anchors():
+        table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [1.0]), 0.0)
+
+        def run(key):
+            x = table.lookup(key)
+            with tf.GradientTape() as tape:
+                tape.watch(x)
+                y = tf.cond(x > 0, lambda: x * x, lambda: -x)
+            return tape.gradient(y, x)
+
+        path = save(tf, project, run, tf.TensorSpec([], tf.string), table=table)
+        pages = (project.graph(path, name="m", view=view) for view in ("nodes", "model"))
+        return [sorted(one["id"] for one in page.select(".tf-list [id]")) for page in pages]
+
+    assert anchors() == anchors()
+
+
+def test_a_random_state_is_no_parameter(project, tf):
+    import keras
+
+    model = keras.Sequential([keras.Input((5, 3)), keras.layers.GRU(4, dropout=0.1)])
+    model.export(project.source / "model", verbose=False)
+    assert f"; {model.count_params()} parameters" in text_of(project.graph("model"))
+
+
+def test_weights_in_constants_are_counted_and_not_hidden_by_a_variable(project, tf):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default() as graph:
+        weights = tf.cast(tf.constant(3, "int8", [64, 32]), "float32")
+        y = tf.matmul(v1.placeholder("float32", [None, 64], "x"), weights, name="y")
+        tf.add(y * v1.get_variable("gain", []), v1.Variable(y, validate_shape=False), "z")
+    path = write_graph(project, graph)
+    assert "2,048 parameters in constants (2.0 KiB)" in text_of(project.graph(path, outputs="y"))
+    assert (
+        "1 parameter in variables (4 bytes), and 1 variable of unknown size, and 2.0 KiB in constants"
+        in text_of(project.graph(path, outputs="z"))
+    )
+
+
+def test_a_traced_function_has_its_variables_and_only_its_result(project, tf):
+    weight, total = tf.Variable(tf.ones([4, 3])), tf.Variable(0.0)
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 4])])
+    def run(x):
+        tf.print(x)
+        total.assign_add(tf.reduce_sum(x))
+        tf.debugging.assert_positive(x)
+        return tf.nn.silu(x @ weight) + 1
+
+    page = project.graph(write_graph(project, run.get_concrete_function().graph), view="model")
+    assert header_of(page) == ["input x:0 float32[?,4]", "output Identity_1:0 float32[?,3]"]
+    assert "12 parameters in variables" in text_of(page)
+    assert rows(node(page, "matmul"))[1].endswith("float32[4,3] variable, 12 values")
+
+
+def test_a_placeholder_that_the_signature_forgot_is_shown(project):
+    signature = """signature_def { key: "serving_default" value {
+      inputs { key: "a" value { name: "a:0" } } outputs { key: "y" value { name: "sum:0" } } } }"""
+    project.write("g.pbtxt", f"meta_graphs {{ graph_def {{ {SMALL_GRAPH} }} {signature} }}")
+    assert header_of(project.graph("g.pbtxt"))[1] == "b:0 float32 (not in the signature)"
+
+
+def test_an_old_placeholder_with_an_empty_shape_is_no_scalar(project):
+    body = SMALL_GRAPH.replace('name: "a"', 'name: "a" attr { key: "shape" value { shape {} } }')
+    for producer in (21, 22):
+        page = project.graph(body=f"{body} versions {{ producer: {producer} }}")
+        assert ("allows any shape" in text_of(node(page, "a"))) == (producer == 21)

@@ -13,6 +13,7 @@ from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.readers.events import parse_events
+from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.proto.wire import Span
@@ -87,6 +88,23 @@ def test_damage_gives_a_graph_or_an_input_error(tmp_path_factory, graph_def, as_
     path.write_bytes(damaged)
     with suppress(InputError):
         assert len(read_graph(path).nodes) <= len(damaged) // 2
+
+
+@seeded
+@given(st.data())
+def test_the_line_parser_agrees_with_protobuf(data):
+    lines = str(parse_text(SMALL_GRAPH, "GraphDef")).splitlines()
+    extra = ['device: ""', 'op: "é"', r'input: "\303\251"', "i: 0", "value {", "}", "# }", "op: 1"]
+    for _ in range(data.draw(st.integers(0, 2))):
+        lines.insert(data.draw(st.integers(0, len(lines))), data.draw(st.sampled_from(extra)))
+
+    def outcome(parse):
+        try:
+            return parse("\n".join(lines), "GraphDef")
+        except InputError as error:
+            return error.line
+
+    assert outcome(parse_lines) == outcome(parse_text)
 
 
 def test_a_log_that_is_still_being_written_gives_its_graph():

@@ -58,6 +58,20 @@ def test_a_keras_model_and_a_graph(project, tf):
     assert node_names(second) == ["Const", "mul/y", "mul"]
 
 
+def test_output_keys_stay_with_their_tensors(project, tf):
+    code = """
+        import tensorflow as tf
+
+        @tf.function(input_signature=[tf.TensorSpec([3])])
+        def graph(x):
+            return {"none": None, "pair": (x, tf.size(x))}
+    """
+    assert rows(project.graph(body=code, python=True), ".tf-header .tf-terminal")[1:] == [
+        "outputs pair Identity:0 float32[3]",
+        "pair_1 Identity_1:0 int32[]",
+    ]
+
+
 @pytest.mark.parametrize(
     ("code", "seconds", "expected"),
     [

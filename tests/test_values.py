@@ -172,3 +172,21 @@ def test_small_constant_inputs_are_explained(tf, op, arg, value, expected):
         tf, lambda x: getattr(tf.raw_ops, op)(**{names.get(op, "input"): x, arg: value})
     )
     assert expected in input_meaning(entry.wired, entry.wired.op.inputs[1].name, entry.inputs[1])
+
+
+def test_space_to_batch_pads_the_axes_after_the_batch(tf):
+    paddings = [[1, 2]]
+    assert tf.space_to_batch(tf.zeros([4, 5, 6]), [1], paddings).shape == [4, 8, 6]
+    entry = last_entry(tf, lambda x: tf.space_to_batch(x, [1], paddings))
+    meaning = input_meaning(entry.wired, "paddings", entry.inputs[2])
+    assert meaning == "Axis 1 gets 1 before and 2 after."
+
+
+def test_an_input_that_is_only_named_like_an_axis_is_not_explained(tf):
+    entry = last_entry(tf, lambda x: tf.raw_ops.SobolSample(dim=2, num_results=3, skip=0))
+    assert input_meaning(entry.wired, "dim", entry.inputs[0]) == ""
+
+
+def test_a_long_string_claims_no_end_and_no_size():
+    assert value_text(b"a" * 120 + b"b" * 900) == f'"{"a" * 120}…"'
+    assert value_text(bytes(1024)) == "<over 512 bytes>"

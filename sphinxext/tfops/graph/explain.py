@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from sphinxext.tfops.graph.slices import MASKS, subscript
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS
+from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.values import Blob, Tensor, Value, byte_size, text_of
+from sphinxext.tfops.values import Blob, Shape, Tensor, Value, byte_size, text_of
 
 _AXES = {"N": "batch", "D": "depth", "H": "height", "W": "width", "C": "channels"}
 _BY_AXIS = ("strides", "ksize", "ksizes", "dilations", "rates")
@@ -36,7 +38,7 @@ def constant_behind(edge: Edge) -> Tensor | None:
 
 def _integers(value: Value) -> list[int] | None:
     items: Sequence[object]
-    if isinstance(value, Tensor) and value.is_complete:
+    if isinstance(value, Tensor) and len(value.shape.dims or ()) <= 2 and value.is_complete:
         items = value.head
     elif isinstance(value, tuple):
         items = value
@@ -78,9 +80,10 @@ def _axis_names(wired: Wired, rank: int) -> list[str]:
 
 def _attr_detail(wired: Wired, name: str, value: Value) -> str:
     numbers = _integers(value) if isinstance(value, tuple) else None
-    if numbers and name in _BY_AXIS:
+    has_layout = wired.node.op in bundled.names() or wired.attr("data_format")
+    if numbers and name in _BY_AXIS and has_layout:
         return _by_axis(wired, numbers)
-    if numbers and name == "explicit_paddings":
+    if numbers and name == "explicit_paddings" and len(numbers) <= HEAD_ELEMENTS:
         return _paddings(_axis_names(wired, len(numbers) // 2), numbers)
     if name in MASKS and type(value) is int and value > 0:
         positions = [str(bit) for bit in range(value.bit_length()) if value >> bit & 1]
@@ -107,13 +110,16 @@ def _paddings(axes: Sequence[str], numbers: list[int]) -> str:
 def input_meaning(wired: Wired, arg: str, edge: Edge) -> str:
     """What a small constant input does as this argument."""
     numbers = _integers(constant_behind(edge))
-    if not numbers:
+    # A custom op may mean anything by these names, and SobolSample's `dim` is a size.
+    if not numbers or wired.node.op not in bundled.names() or wired.node.op == "SobolSample":
         return ""
     listed = ", ".join(map(str, numbers))
     if arg == "perm":
         return f"The result has the input's axes in the order {listed}."
-    if arg == "paddings":
-        return f"{_paddings((), numbers).capitalize()}."
+    if arg == "paddings" and not wired.node.op.endswith("Grad"):
+        # These leave out the batch axis.
+        first = 1 if wired.node.op.startswith("SpaceToBatch") else 0
+        return f"{_paddings((), [0, 0] * first + numbers).capitalize()}."
     if arg in _AXIS_ARGS and numbers == [-1]:
         return "The last axis."
     if arg in _AXIS_ARGS and min(numbers) >= 0:
@@ -132,6 +138,9 @@ def node_meaning(entry: Entry) -> str:
     wired = entry.wired
     if wired is None:
         return ""
+    if wired.attr("shape") == Shape(()) and entry.op == "Placeholder":
+        is_any = entry.body.declared_shape(wired) is None
+        return "In a graph this old, an empty `shape` allows any shape." if is_any else ""
     if entry.op == "XlaCallModule":
         module = wired.attr("module")
         size = module.size if isinstance(module, Blob) else 0

@@ -60,6 +60,8 @@ class Port:
     tensors: tuple[str, ...]
     dtype: DType | None
     shape: Shape | None
+    #: "sparse", "ragged" or "composite"; nothing for a plain tensor.
+    kind: str = ""
 
 
 @dataclass(frozen=True, slots=True)

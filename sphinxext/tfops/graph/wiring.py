@@ -89,6 +89,10 @@ class Wired:
             return None
         return DType(f"{dtype.base}_ref") if arg.is_ref else dtype
 
+    @property
+    def output_count(self) -> int:
+        return sum(slot.start + (slot.length or 0) for slot in self.output_slots[-1:])
+
     def output_named(self, name: str) -> Slot | None:
         if self._outputs_by_name is None:
             self._outputs_by_name = {slot.arg.name: slot for slot in reversed(self.output_slots)}
@@ -128,7 +132,7 @@ class Body:
         self._program = program
         for wired in self.nodes:
             if wired.op:
-                wired.output_slots = wired.slots(wired.op.outputs)
+                wired.output_slots = program.output_slots(wired, wired.op)
         for wired in self.nodes:
             for reference in wired.node.inputs:
                 if reference.startswith("^"):
@@ -245,6 +249,7 @@ class Program:
         #: Where a name is used twice, the first function has it.
         self.functions = {function.name: function for function in reversed(graph.functions)}
         self._ops: dict[str, Op | None] = {}
+        self._fixed_slots: dict[str, tuple[Slot, ...]] = {}
         self._bodies: dict[Function, Body] = {}
         self.list_expansion_left = _MAX_LIST_EXPANSION
 
@@ -255,6 +260,15 @@ class Program:
             known = function.signature if function else self.registry.op(name)
             self._ops[name] = known or self.graph.ops.get(name)
         return self._ops[name]
+
+    def output_slots(self, wired: Wired, op: Op) -> tuple[Slot, ...]:
+        """Nodes of an op without lists share theirs: a function can have thousands."""
+        slots = self._fixed_slots.get(wired.node.op)
+        if slots is None:
+            slots = wired.slots(op.outputs)
+            if not any(arg.is_list for arg in op.outputs):
+                self._fixed_slots[wired.node.op] = slots
+        return slots
 
     @cached_property
     def main(self) -> Body:

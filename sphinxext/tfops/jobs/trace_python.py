@@ -37,6 +37,18 @@ def concrete_function(target: Any) -> Any:
     return tf.function(lambda inputs: target(inputs, training=False)).get_concrete_function(specs)
 
 
+def output_keys(function: Any) -> list[str]:
+    results = function.structured_outputs
+    keys = []
+    for key in sorted(results) if isinstance(results, dict) else ():
+        # One value can be several tensors, or none.
+        parts = tf.nest.flatten(results[key], expand_composites=True)
+        count = sum(part is not None for part in parts)
+        keys += [f"{key}_{index}" if index else str(key) for index in range(count)]
+    count = len(function.graph.outputs)
+    return keys if len(set(keys)) == count else [f"output_{index}" for index in range(count)]
+
+
 def describe_function(function: Any, meta_graph: Any) -> None:
     graph = function.graph
     meta_graph.graph_def.CopyFrom(graph.as_graph_def(add_shapes=True))
@@ -59,11 +71,7 @@ def describe_function(function: Any, meta_graph: Any) -> None:
 
     signature = meta_graph.signature_def["serving_default"]
     inputs = {tensor.op.name: tensor for tensor in graph.inputs if tensor.name not in captured}
-    results = function.structured_outputs
-    keys = sorted(results) if isinstance(results, dict) else []
-    if len(keys) != len(graph.outputs):
-        keys = [f"output_{index}" for index in range(len(graph.outputs))]
-    outputs = dict(zip(map(str, keys), graph.outputs, strict=True))
+    outputs = dict(zip(output_keys(function), graph.outputs, strict=True))
     for infos, tensors in ((signature.inputs, inputs), (signature.outputs, outputs)):
         for key, tensor in tensors.items():
             infos[key].name = tensor.name

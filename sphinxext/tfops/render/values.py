@@ -5,6 +5,7 @@ import math
 import struct
 from collections.abc import Iterable
 
+from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.values import (
     AttrRef,
     Blob,
@@ -56,14 +57,18 @@ def _element(element: Element, is_double: bool = False) -> str:
             imaginary = _number(element.imag, is_double)
             return f"{_number(element.real, is_double)}{'+' * (imaginary[0] != '-')}{imaginary}j"
         case bytes():
-            text = clipped(element.decode(errors="replace"), _MAX_STRING_LENGTH)
-            is_binary = "\ufffd" in text or "\0" in text
-            return (
-                f"<{byte_size(len(element))}>"
-                if is_binary
-                else json.dumps(text, ensure_ascii=False)
-            )
+            return _string(element)
     return str(element)
+
+
+def _string(data: bytes) -> str:
+    # Of a long string the readers may have kept only the start, so its end and size are unknown.
+    text = data.decode(errors="replace")
+    start = text[:_MAX_STRING_LENGTH]
+    if "\ufffd" in start or "\0" in start:
+        is_long = len(data) > MAX_STRING_BYTES
+        return f"<{'over ' * is_long}{byte_size(min(len(data), MAX_STRING_BYTES))}>"
+    return json.dumps(start + "…" * (start != text), ensure_ascii=False)
 
 
 def _list(items: Iterable[str], left: str = "") -> str:
@@ -83,7 +88,7 @@ def tensor_values(tensor: Tensor, strings: bool) -> str:
         return texts[0]
     if len(texts) != tensor.shape.size:
         return f"all {texts[0]}" if tensor.uniform else _list(texts[:_TENSOR_START], "…")
-    for size in reversed(dims[1:]):
+    for size in reversed(dims[1:] if len(dims) <= _WHOLE_TENSOR else ()):
         texts = [_list(texts[start : start + size]) for start in range(0, len(texts), size)]
     return _list(texts)
 

@@ -75,7 +75,7 @@ def _function(proto: Any) -> Function:
 def _arg_shapes(function: Any, input_shapes: Value) -> dict[str, Shape]:
     shapes = {}
     for index, arg in enumerate(function.signature.input_arg):
-        found = input_shapes[index:][:1] if isinstance(input_shapes, tuple) else None
+        found = input_shapes[index : index + 1] if isinstance(input_shapes, tuple) else None
         if index in function.arg_attr and "_output_shapes" in function.arg_attr[index].attr:
             own = value_from_proto(function.arg_attr[index].attr["_output_shapes"])
             found = own if isinstance(own, tuple) else found
@@ -95,10 +95,19 @@ def _ports(infos: Mapping[str, Any]) -> tuple[Port, ...]:
             _tensor_names(info),
             dtype_of(info.dtype) if info.dtype else None,
             shape_from_proto(info.tensor_shape) if info.HasField("tensor_shape") else None,
+            _kind(info),
         )
         for key in sorted(infos)
         for info in [infos[key]]
     )
+
+
+def _kind(info: Any) -> str:
+    if not info.HasField("composite_tensor"):
+        return "sparse" if info.HasField("coo_sparse") else ""
+    spec = info.composite_tensor.type_spec
+    kinds = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
+    return kinds.get(spec.type_spec_class, "composite")
 
 
 def _tensor_names(info: Any) -> tuple[str, ...]:

@@ -22,13 +22,14 @@ def parse_json(path: Path) -> Parsed:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"this JSON file is over {MAX_TEXT_BYTES >> 20} MiB, the limit")
     try:
-        document = json.loads(path.read_bytes(), object_hook=_modernize)
-        return _parse_document(document)
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        return _parse_document(json.loads(text, object_hook=_modernize))
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON, or truncated: {error.msg}", error.lineno) from None
     except RecursionError:
         raise InputError(f"JSON nests more than {MAX_NESTING} deep") from None
-    except (json_format.ParseError, ValueError, TypeError) as error:
+    # Protobuf raises SystemError for a name that holds half of a surrogate pair.
+    except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
         raise InputError(f"not a valid graph model: {str(error)[:200]}") from None
 
 

@@ -1,7 +1,7 @@
 """Steps that merge boxes by the graph's structure, so that they work without name scopes too."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 
@@ -20,15 +20,14 @@ _MIN_SAVING = 3
 _MAX_TOTAL_SPAN = 1000
 
 
-def _make_up(parts: Sequence[Part], by_weights: bool) -> tuple[str, ...]:
+def _make_up(parts: Sequence[Part], by_weights: bool) -> Hashable:
     """Equal for blocks with the same ops and, if asked, the same shapes of weights."""
-    return tuple(
-        sorted(
-            f"{entry.op}{by_weights and [*filter(None, map(_weight_shape, entry.inputs))]}"
-            for part in parts
-            for entry in part.entries
-        )
+    counts = Counter(
+        (entry.op, *filter(None, map(_weight_shape, entry.inputs if by_weights else ())))
+        for part in parts
+        for entry in part.entries
     )
+    return frozenset(counts.items())
 
 
 def _weight_shape(edge: Edge) -> Shape | None:
@@ -67,7 +66,7 @@ def _blocks(sketch: Sketch) -> list[list[Part]]:
 def merge_repeats(sketch: Sketch, by_weights: bool = True) -> Sketch:
     """Where a block repeats, keeps the first and makes one box of the rest."""
     blocks = _blocks(sketch)
-    kinds: dict[tuple[str, ...], int] = {}
+    kinds: dict[Hashable, int] = {}
     sequence = [kinds.setdefault(_make_up(block, by_weights), len(kinds)) for block in blocks]
     runs, copies = [], []
     # Short periods first, so that each stage of a network is told on its own.
@@ -170,7 +169,8 @@ def narrow(sketch: Sketch) -> Sketch:
     runs = []
     for _, grouped in groupby(inner, depth.__getitem__):
         row = list(grouped)
-        size = -(-len(row) // MAX_SIDE_BY_SIDE)
+        # Neighbours in a row may have nothing in common, so a row that is only a little long stays.
+        size = -(-len(row) // MAX_SIDE_BY_SIDE) if len(row) > 1.5 * MAX_SIDE_BY_SIDE else 1
         runs += [row[start : start + size] for start in range(0, len(row), size)]
     return sketch.merged(runs)
 

@@ -1,6 +1,5 @@
 """The first sketch of a view: constants folded, and name scopes opened as far as they fit."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from sphinxext.tfops.graph.sketch.families import LAYER, family_of
 from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch, add_arrow
 from sphinxext.tfops.graph.views.groups import Group, group_by_scope
 from sphinxext.tfops.graph.views.model import FILTERED, Edge, Entry, View
+from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE
 from sphinxext.tfops.values import counted
 
 #: Up to this many nodes, constants and variables have boxes of their own.
@@ -16,7 +16,6 @@ MAX_TERMINALS = 8
 # Fewer boxes than this say too little, so the largest scope opens even if it doesn't fit.
 _MIN_BOXES = 10
 _MAX_CONTROLS = 24
-_ASSERTION = re.compile(r"(^|/)(assert_\w+|Assert(Guard)?(_\d+)?)(/|$)")
 # Past this many nodes, scopes that the outputs don't need, such as gradients, stay closed.
 _MAX_UNFOCUSED = 30
 
@@ -55,7 +54,11 @@ def sketch_by_scope(view: View, max_boxes: int) -> Sketch:
     for terminal in outputs[:MAX_TERMINALS]:
         assert terminal.edge
         parts.append(Part(Kind.OUTPUT, terminal.key or terminal.tensors[0], [terminal.edge.source]))
-        add_arrow(arrows, part_of[terminal.edge.source], parts[-1], terminal.edge)
+        for edge in terminal.edges:
+            if edge.source in part_of:
+                add_arrow(arrows, part_of[edge.source], parts[-1], edge)
+    if len(outputs) > MAX_TERMINALS:
+        omissions += (f"Only the first {MAX_TERMINALS} of {len(outputs):,} outputs are marked.",)
     return Sketch(parts, arrows, omissions)
 
 
@@ -64,7 +67,7 @@ def _drawn_entries(view: View, max_boxes: int) -> tuple[list[Entry], tuple[str, 
     if len(entries) <= MAX_UNFOLDED:
         return entries, ()
     omissions = []
-    outputs = {terminal.edge.source for terminal in view.outputs if terminal.edge}
+    outputs = {edge.source for terminal in view.outputs for edge in terminal.edges}
     fixed: set[Entry] = set()
     for entry in entries:
         is_derived = entry.inputs and all(
@@ -80,7 +83,7 @@ def _drawn_entries(view: View, max_boxes: int) -> tuple[list[Entry], tuple[str, 
         entries = [entry for entry in entries if entry not in fixed]
         omissions.append("Constants, variables and what follows from them alone are not drawn.")
     if len(entries) > max_boxes:
-        kept = [entry for entry in entries if not _ASSERTION.search(entry.name) or entry in outputs]
+        kept = [one for one in entries if not ASSERTION_SCOPE.search(one.name) or one in outputs]
         if 0 < len(kept) < len(entries):
             entries = kept
             omissions.append("Nor are assertions." if omissions else "Assertions are not drawn.")
@@ -141,8 +144,10 @@ def _part(placed: _Placed) -> Part:
         return Part(Kind.SCOPE, member.label, entries, scopes)
     # Within a function, the outermost scope is the function's name and no part of the node's.
     prefixes = ("/".join(scopes) + "/", "/".join(scopes[1:]) + "/")
-    prefix = next((one for one in prefixes if member.name.startswith(one)), "")
-    return Part(Kind.OP, member.name.removeprefix(prefix), entries, scopes)
+    prefix = next((one for one in prefixes if f"{member.name}/".startswith(one)), "")
+    # An If or a While is named like the scope of its bodies.
+    name = member.name[len(prefix) :] or member.name.rpartition("/")[2]
+    return Part(Kind.OP, name, entries, scopes)
 
 
 def _links(view: View, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Entry, Edge | None]]:

@@ -19,7 +19,7 @@ from sphinxext.tfops.graph.views.model import (
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
-from sphinxext.tfops.graph.wiring import PLACEHOLDERS, Endpoint, Program, Wired
+from sphinxext.tfops.graph.wiring import MERGES, Endpoint, Program, Wired
 
 _FindEdge = Callable[[Endpoint], Edge | None]
 
@@ -85,7 +85,11 @@ def _fed_nodes(program: Program, interface: Interface) -> list[str]:
     """Where following stops. A node with several outputs may still be needed for the others."""
     ends = _endpoints(program, interface.inputs or ())
     found = (program.main.by_name.get(endpoint.node) for endpoint in ends)
-    return [wired.node.name for wired in found if wired and wired.output_slot(1) is None]
+    return [
+        wired.node.name
+        for wired in found
+        if wired and (wired.output_slot(1) is None or wired.node.op in MERGES)
+    ]
 
 
 def _follow(trace: Trace, interface: Interface) -> tuple[list[Entry], set[Wired]]:
@@ -110,28 +114,25 @@ def _terminals(
     main = program.main
 
     def terminal(port: Port, remark: str = "") -> Terminal:
-        dtype, shape, edge = port.dtype, port.shape, None
-        # Of a sparse tensor's three parts, the values are the one to look at.
-        for endpoint in _endpoints(program, [port])[:2][-1:]:
+        dtype, shape, ends = port.dtype, port.shape, _endpoints(program, [port])
+        if port.kind == "sparse":  # Its values come second.
+            ends[:2] = reversed(ends[:2])
+        for endpoint in ends[:1]:
             edge = find_edge(endpoint)
             wired = main.by_name.get(endpoint.node)
-            dtype = dtype or (wired.output_dtype(endpoint.port) if wired else None)
-            if len(port.tensors) == 1 and (shape is None or shape.dims is None):
+            if wired and port.kind != "composite":
+                dtype = dtype or wired.output_dtype(endpoint.port)
+            if not port.kind and (shape is None or shape.dims is None):
                 shape = main.shape(endpoint) or (edge.shape if edge else None)
-        if len(port.tensors) > 1:
-            remark = remark or "sparse or composite"
-        return Terminal(port.key, port.tensors, dtype, shape, edge, remark)
+        edges = tuple(filter(None, map(find_edge, ends)))
+        remark = "; ".join(filter(None, (port.kind, remark)))
+        return Terminal(port.key, port.tensors, dtype, shape, edges, remark)
 
-    def remark_on_input(wired: Wired | None) -> str:
-        if wired and wired not in needed:
-            return "the outputs don't depend on it"
-        if wired and wired.node.op == "PlaceholderWithDefault":
-            return "optional"
-        is_plain = not wired or wired.node.op in PLACEHOLDERS or wired.node.op.startswith("_")
-        return "" if not wired or is_plain else f"if not fed, {wired.node.op} supplies it"
+    def nodes_of(ports: Sequence[Port]) -> list[Wired]:
+        return [*filter(None, (main.by_name.get(end.node) for end in _endpoints(program, ports)))]
 
+    sources = [wired for wired in main.nodes if wired in needed and is_source(wired)]
     if interface.inputs is None:
-        sources = [wired for wired in main.nodes if wired in needed and is_source(wired)]
         sources.sort(key=lambda wired: wired.node.op == "PlaceholderWithDefault")
         ports: Sequence[Port] = [
             Port("", (f"{wired.node.name}:{port}",), None, None)
@@ -141,10 +142,24 @@ def _terminals(
         ]
     else:
         ports = interface.inputs
-    inputs = [
-        terminal(port, remark_on_input(main.by_name.get(ends[0].node) if ends else None))
-        for port in ports
-        for ends in [_endpoints(program, [port])]
+    inputs = [terminal(port, _remark_on_input(nodes_of([port]), needed)) for port in ports]
+    named = set(nodes_of(ports))
+    inputs += [
+        terminal(Port("", (f"{wired.node.name}:0",), None, None), "not in the signature")
+        for wired in sources
+        if wired not in named and wired.node.op == "Placeholder"
     ]
     outputs = [terminal(port) for port in interface.outputs]
     return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
+
+
+def _remark_on_input(parts: Sequence[Wired], needed: set[Wired]) -> str:
+    if not parts:
+        return ""
+    if needed.isdisjoint(parts):
+        return "the outputs don't depend on it"
+    if parts[0].node.op == "PlaceholderWithDefault":
+        return "optional"
+    if not is_source(parts[0]):
+        return "if not fed, the graph computes it"
+    return "if not fed, the input pipeline supplies it" if parts[0].inputs else ""

@@ -14,6 +14,7 @@ _FIRST_PASSED_INPUT = {
     **dict.fromkeys(("If", "StatelessIf", "_If", "XlaIf", "Case", "StatelessCase"), 1),
     **dict.fromkeys(("BatchFunction", "TPUPartitionedCall", "XlaLaunch", "TRTEngineOp"), 0),
 }
+_CAPTURES = ("other_arguments", "captured_inputs")
 _TITLES = {"then_branch": "then", "else_branch": "else", "cond": "condition", "f": "function"}
 _TITLE_ORDER = ("then", "condition")
 
@@ -41,21 +42,32 @@ def nested_bodies(
         function = program.functions.get(func.name)
         if function and not attr.startswith("_"):
             title = f"branch_{index}" if attr == "branches" else _TITLES.get(attr, attr)
-            bodies.append((title, function))
+            bodies.append((title, function, attr))
     if not bodies:
         return
     passed: dict[int, Endpoint] = {}
     if op in _FIRST_PASSED_INPUT:
         passed = dict(enumerate(wired.inputs[_FIRST_PASSED_INPUT[op] :]))
-    elif op in _LOOPS and (loop_body := dict(bodies).get("body")):
+    elif op in _LOOPS and (loop_body := {attr: one for _, one, attr in bodies}.get("body")):
         passed = {
             index: wired.inputs[index]
             for index in _loop_invariants(program, loop_body)
             if index < len(wired.inputs)
         }
-    for title, function in sorted(bodies, key=lambda body: body[0] not in _TITLE_ORDER):
-        args = enumerate(function.signature.inputs)
-        yield title, function, {arg.name: passed[index] for index, arg in args if index in passed}
+    for title, function, attr in sorted(bodies, key=lambda body: body[0] not in _TITLE_ORDER):
+        names = [arg.name for arg in function.signature.inputs]
+        bound = {name: passed[index] for index, name in enumerate(names) if index in passed}
+        yield title, function, bound or dict(zip(names[::-1], _captured(wired, attr), strict=False))
+
+
+def _captured(wired: Wired, attr: str) -> Iterator[Endpoint]:
+    """From the end, the inputs that a dataset op appends to its function's arguments."""
+    # Branches share out one list.
+    if wired.op and attr != "branches":
+        names = (f"{attr}_other_args", f"{attr}_other_arguments", *_CAPTURES)
+        for arg, start, length in wired.slots(wired.op.inputs, len(wired.inputs)):
+            if arg.name in names:
+                yield from reversed(wired.inputs[start : start + (length or 0)])
 
 
 def _loop_invariants(program: Program, function: Function) -> Iterator[int]:

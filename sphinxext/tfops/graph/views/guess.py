@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sphinxext.tfops.graph.views.roles import SUMMARY, TRAINING, with_suppliers
+from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE, SUMMARY, TRAINING, with_suppliers
 from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, Program, Wired
 
 _PIPELINE_ENDS = re.compile(r"IteratorGetNext(Sync)?|QueueDequeue.*|_Arg|_Recv")
@@ -14,7 +14,11 @@ _NEVER_RESULTS = re.compile(
     r"(Ref)?(Switch|Enter|NextIteration)|LoopCond|Stack(Push|Close).*|.*Close(V\d)?"
     r"|Iterator(To|From)StringHandle.*"
 )
-_PIVOT_NAME = re.compile(r"(^|/)(switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?$")
+_LEFTOVER_NAME = re.compile(
+    r"(^|/)((switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?"
+    r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1))$"
+)
+_STRANDED_NAME = re.compile(r"(^|/)Identity(_\d+)?$")
 _MAX_TRACKED_INPUTS = 60
 
 
@@ -28,6 +32,8 @@ class Candidate:
 def is_source(wired: Wired) -> bool:
     """Whether data enters the graph at this node."""
     op = wired.node.op
+    if op == "IO Node":  # PyTorch logs both ends of a model under this name.
+        return not wired.inputs
     # A resource placeholder stands for a variable that a traced function captured.
     return bool(op in PLACEHOLDERS or _PIPELINE_ENDS.fullmatch(op)) and (
         wired.output_dtype(0) != "resource"
@@ -42,7 +48,9 @@ class _Flow:
         self.sources: dict[Wired, int] = {}
         self.depth: dict[Wired, int] = {}
         self.consumed: set[Wired] = set()
+        self.rerouted: set[Wired] = set()
         self.summarised: set[Wired] = set()
+        self.accumulated: set[Wired] = set()
         self.follows_loss: set[Wired] = set()
         count = 0
         for wired in self.main.ordered:
@@ -50,9 +58,13 @@ class _Flow:
             if wired in roles:
                 if roles[wired] == SUMMARY:
                     self.summarised.update(inputs)
+                if wired.node.op.startswith("AssignAdd"):
+                    self.accumulated.update(inputs[1:])
                 continue
-            if wired.op is None or wired.op.outputs or wired.node.op == "Assert":
+            if wired.op is None or wired.op.outputs or wired.node.op in ("Assert", "PrintV2"):
                 self.consumed.update(self.main.producers(wired))
+            if wired.node.op == "IdentityN":
+                self.rerouted.update(inputs[:1])
             bits = 0
             if is_source(wired):
                 # What lies before an iterator is its pipeline, not the model.
@@ -80,11 +92,12 @@ class _Flow:
         found = []
         while stack:
             wired = stack.pop()
-            for source in () if is_source(wired) else self.inputs(wired):
+            inputs = [] if is_source(wired) else self.inputs(wired)
+            for source in inputs:
                 if source in seen or not self.sources.get(source):
                     continue
                 seen.add(source)
-                is_logits = "CrossEntropy" in wired.node.op and source is self.inputs(wired)[0]
+                is_logits = "CrossEntropy" in wired.node.op and source is inputs[0]
                 if is_logits or self.sources[source] != self.sources[measure]:
                     found.append(source)
                 else:
@@ -130,6 +143,10 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     # What is left of a shape computation, or of an unused branch, is short and unnamed.
     best = max((score(wired) for wired in ends if wired not in measures), default=0)
     ends = [wired for wired in ends if score(wired) >= best / 3 or "/" not in wired.node.name]
+    # A running metric adds these to its variables; nobody fetches them.
+    ends = [
+        wired for wired in ends if wired not in measures or wired not in flow.accumulated
+    ] or ends
     ends.sort(key=lambda wired: (wired in measures, -score(wired)))
     return [Candidate(wired, wired in measures) for wired in ends]
 
@@ -145,11 +162,12 @@ def _losses(ends: list[Wired], flow: _Flow, roles: dict[Wired, str]) -> set[Wire
 
 
 def _metrics(ends: list[Wired], flow: _Flow, trains: bool) -> set[Wired]:
+    recorded = flow.summarised | flow.accumulated
     return {
         wired
         for wired in ends
         if (trains and _MEASURE_NAME.search(wired.node.name))
-        or (wired in flow.summarised and not _RESULT_NAME.search(wired.node.name))
+        or (wired in recorded and not _RESULT_NAME.search(wired.node.name))
     }
 
 
@@ -159,10 +177,13 @@ def _may_be_result(wired: Wired, flow: _Flow) -> bool:
         wired in flow.consumed
         or (wired.op and not wired.op.outputs)
         or _NEVER_RESULTS.fullmatch(node.op)
-        or _PIVOT_NAME.search(node.name)
+        or _LEFTOVER_NAME.search(node.name)
+        or ASSERTION_SCOPE.search(node.name.rpartition("/")[0])
         or wired.output_dtype(0) == "resource"
         or ("/" in node.name and node.op in ("Shape", "Rank", "Size"))
         # The first Exit of a loop is its counter.
         or (node.name.endswith("/Exit") and f"{node.name}_1" in flow.main.by_name)
         or (node.op in CONSTANTS and wired.controls)
+        # A custom gradient, as in swish, sends its result through an IdentityN and strands this.
+        or (_STRANDED_NAME.search(node.name) and not flow.rerouted.isdisjoint(flow.inputs(wired)))
     )

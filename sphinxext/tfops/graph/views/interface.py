@@ -51,7 +51,7 @@ def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, 
 
 
 def _ports_of(wired: Wired) -> list[Port]:
-    count = sum(slot.length or 0 for slot in wired.output_slots)
+    count = wired.output_count
     # The other outputs of these are by-products.
     if wired.node.op.startswith(("FusedBatchNorm", "Merge")) or "CrossEntropy" in wired.node.op:
         count = 1
@@ -72,6 +72,6 @@ def _chosen_output(program: Program, name: str, roles: dict[Wired, str]) -> Port
     if wired.op and not wired.op.outputs and not endpoint.port:
         return Port("", (endpoint.node,), None, None)
     if wired.op and wired.output_slot(endpoint.port) is None:
-        count = sum(slot.length or 0 for slot in wired.output_slots)
+        count = wired.output_count
         raise ChoiceError(f"node {endpoint.node!r} has no output {endpoint.port}; it has {count}")
     return Port("", (f"{endpoint.node}:{endpoint.port}",), None, None)

@@ -22,7 +22,7 @@ def function_blocks(program: Program) -> dict[str, Block]:
 def _block(body: Body, block: Block, unique: naming.UniqueNames) -> Block:
     prefix = f"{block.key}/" if block.key else ""
     by_node = {
-        wired: Entry(name, name, body, wired, unique.claim(prefix + name))
+        wired: Entry(name, name, body, wired, unique.claim(prefix + naming.node_stem(name)))
         for wired in body.nodes
         for name in [wired.node.name]
     }

@@ -73,6 +73,8 @@ class Entry:
     blocks: list["Block"] = field(default_factory=list)
     #: Shown only on its consumers' input lines.
     folded: bool = False
+    #: A traced function takes its variables as resource inputs; only their reads tell the type.
+    read_as: tuple[DType | None, Shape | None] | None = None
 
     @property
     def op(self) -> str:
@@ -84,11 +86,11 @@ class Entry:
 
     @property
     def is_variable(self) -> bool:
-        return self.op in VARIABLES
+        return self.op in VARIABLES or self.read_as is not None
 
     @property
     def is_stored(self) -> bool:
-        return self.op in VARIABLES or self.op in CONSTANTS
+        return self.is_variable or self.op in CONSTANTS
 
     @property
     def stored_name(self) -> str:
@@ -102,8 +104,8 @@ class Entry:
     @property
     def stored_type(self) -> tuple[DType | None, Shape | None]:
         """The dtype and shape of a variable's or constant's value."""
-        if self.wired is None:
-            return None, None
+        if self.wired is None or self.read_as:
+            return self.read_as or (None, None)
         if constant := self.wired.constant:
             return constant.dtype, constant.shape
         dtype = self.wired.attr("dtype")
@@ -146,8 +148,13 @@ class Terminal:
     tensors: tuple[str, ...]
     dtype: DType | None
     shape: Shape | None
-    edge: Edge | None = None
+    #: The parts of a sparse or ragged tensor, its values first.
+    edges: tuple[Edge, ...] = ()
     remark: str = ""
+
+    @property
+    def edge(self) -> Edge | None:
+        return self.edges[0] if self.edges else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +165,10 @@ class Parameters:
     are_variables: bool = False
     #: Each entry's share of `count`.
     sizes: dict[Entry, int] = field(default_factory=dict)
+    #: The variables whose size the file doesn't give.
+    unsized: int = 0
+    #: Beside variables, the weights that are held in constants.
+    frozen_bytes: int = 0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

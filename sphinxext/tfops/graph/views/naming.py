@@ -5,7 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 # Tracing numbers each function; older releases append a hash.
-_COUNTER = re.compile(r"(?:_\d{1,15})+(?=_rewritten$|$)|_(?=\w*[a-z])(?=\w*[A-Z0-9])[^\W_]{11}$")
+_COUNTER = re.compile(
+    r"(?:_\d{1,15})+(?=_rewritten$|_grad_\d|$)|_(?=\w*[a-z])(?=\w*[A-Z0-9])[^\W_]{11}$"
+)
+# The scope of a lookup table's initialiser is numbered by the process too.
+_TABLE_COUNTER = re.compile(r"(?<=key_value_init)\d+")
+#: Many names are built on one scope, so a longer one is cut.
+MAX_SCOPE_LENGTH = 1000
 _PLAIN_CALL = re.compile(r"(Stateful)?PartitionedCall(_\d+)?")
 
 
@@ -25,7 +31,11 @@ class UniqueNames:
 
 
 def function_stem(name: str) -> str:
-    return _COUNTER.sub("", name[:1000]) or name
+    return _COUNTER.sub("", name[:MAX_SCOPE_LENGTH]) or name[:MAX_SCOPE_LENGTH]
+
+
+def node_stem(name: str) -> str:
+    return _TABLE_COUNTER.sub("", name)
 
 
 def function_keys(names: Iterable[str]) -> dict[str, str]:

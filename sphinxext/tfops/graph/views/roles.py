@@ -18,6 +18,7 @@ _ROLES_BY_OP = (
     (INITIALISER, r"Assign(VariableOp)?|InitializeTable.*|LookupTableImport.*|MakeIterator"),
     (INITIALISER, r"VarIsInitializedOp|IsVariableInitialized"),
 )
+ASSERTION_SCOPE = re.compile(r"(^|/)(assert_\w+|Assert(Guard)?(_\d+)?)(/|$)")
 _SAVER_SCOPE = re.compile(r"(^|/)save(_\d+)?/|^saver_filename$")
 _GRADIENT_SCOPE = re.compile(r"(^|/)(gradients(_\d+)?|gradient_tape)/")
 # These hand on the variable's new value, which the model itself may go on to use.

@@ -1,6 +1,7 @@
 """The names by which an author's notes and links reach the parts of a view."""
 
 from sphinxext.tfops.graph.views.model import Entry, Terminal, View
+from sphinxext.tfops.graph.views.naming import MAX_SCOPE_LENGTH
 
 
 def node_targets(view: View) -> dict[str, Entry | None]:
@@ -15,10 +16,11 @@ def node_targets(view: View) -> dict[str, Entry | None]:
                 targets[edge.source.name] = targets[edge.source.stored_name] = entry
     targets.update((name, entry) for name, entry in view.aliases.items() if entry in view.listed)
     for block in (*view.functions.values(), view.main):
+        title = block.title[:MAX_SCOPE_LENGTH]
         for entry in reversed([*block.walk()]):
             names = [entry.name]
             if block is not view.main:
-                names = [entry.key.removeprefix("@"), f"{block.title}/{entry.name}"]
+                names = [entry.key.removeprefix("@"), f"{title}/{entry.name}"]
             targets.update(dict.fromkeys(names, entry if entry in view.listed else None))
     return targets
 

@@ -10,6 +10,7 @@ from sphinxext.tfops.graph.views import naming
 from sphinxext.tfops.graph.views.calls import called_function, nested_bodies, passed_input
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
+from sphinxext.tfops.values import Shape
 
 #: Beyond the file's own nodes. A function that is called twice counts twice.
 MAX_EXPANSION = 200_000
@@ -31,7 +32,7 @@ class _Frame:
     body: Body
     block: Block
     caller: "_Frame | None" = None
-    #: The scope of the call, and the one that the entries' names start with.
+    #: The scope of the call as TensorFlow spells it, and with the titles of the bodies on the way.
     scope: str = ""
     prefix: str = ""
     nesting: int = 0
@@ -50,8 +51,12 @@ class _Frame:
             frame = frame.caller
         return frame is not None
 
-    def full_name(self, name: str) -> str:
-        return f"{self.prefix}/{naming.without_overlap(self.scope, name)}" if self.prefix else name
+    def names(self, name: str) -> tuple[str, str]:
+        """A node's name within `scope`, and within `prefix`."""
+        if not self.prefix:
+            return name, name
+        rest = naming.without_overlap(self.scope, name)
+        return f"{self.scope}/{rest}", f"{self.prefix}/{rest}"
 
 
 class Trace:
@@ -113,7 +118,7 @@ class Trace:
         for entry in sorted(self.main.walk(), key=lambda entry: bool(entry.body.function)):
             entry.name = entry.key = unique.claim(entry.name)
             for block in entry.blocks:
-                block.key = unique.claim(f"{entry.key}/{block.title}")
+                block.key = unique.claim(f"{entry.key[: naming.MAX_SCOPE_LENGTH]}/{block.title}")
                 for argument in block.arguments:
                     argument.key = block.key
 
@@ -141,10 +146,20 @@ class Trace:
             frame, endpoint = step
         for frame, endpoint in passed:
             frame.resolved[endpoint] = edge
+            reader = frame.body.by_name.get(endpoint.node)
+            if reader and reader.node.op == "ReadVariableOp":
+                self._note_read(edge.source, reader, frame.body.shape(endpoint))
             is_computed = len(passed) > 1 and not edge.source.is_stored
             if is_computed and edge.dtype != "resource" and (shape := frame.body.shape(endpoint)):
                 edge.source.learned_shapes.setdefault(edge.port, shape)
         return edge
+
+    def _note_read(self, source: Entry, reader: Wired, shape: Shape | None) -> None:
+        """An input that is read like a variable is one that a traced function captured."""
+        if source.op in ("Placeholder", "_Arg") and source.local_name not in self._fed:
+            _, known = source.read_as or (None, None)
+            source.folded |= source.read_as is None
+            source.read_as = reader.output_dtype(0), known or shape
 
     def _step_back(self, frame: _Frame, endpoint: Endpoint) -> tuple[_Frame, Endpoint] | None:
         wired = frame.body.by_name.get(endpoint.node)
@@ -163,6 +178,8 @@ class Trace:
 
     def _visit(self, frame: _Frame, wired: Wired) -> None:
         self.visited.add(wired)
+        if wired.controls:
+            self._spend(frame, len(wired.controls) // 8)
         self._awaiting += [(frame, name) for name in wired.controls]
 
     def _callee(self, frame: _Frame, wired: Wired) -> _Frame | None:
@@ -174,8 +191,8 @@ class Trace:
         if name not in frame.calls:
             callee = None
             if not frame.is_within(function):
-                scope = naming.call_scope(frame.full_name(name), function.name)
-                callee = self._enter(frame, wired, function, frame.block, scope, scope)
+                scope, prefix = (naming.call_scope(one, function.name) for one in frame.names(name))
+                callee = self._enter(frame, wired, function, frame.block, scope, prefix)
                 callee.bound = dict(zip(callee.body.args, wired.inputs, strict=False))
                 self._visit(frame, wired)
             frame.calls[name] = callee
@@ -184,7 +201,9 @@ class Trace:
     def _enter(
         self, caller: _Frame, call: Wired, function: Function, block: Block, scope: str, prefix: str
     ) -> _Frame:
-        self._spend(caller, 2 + len(function.signature.inputs) // 8)
+        ends = (function.signature.inputs, function.signature.outputs, function.control_returns)
+        self._spend(caller, 2 + sum(map(len, ends)) // 8)
+        scope, prefix = scope[-naming.MAX_SCOPE_LENGTH :], prefix[: naming.MAX_SCOPE_LENGTH]
         path = (*caller.path, self._position(caller.body, call))
         nesting = caller.nesting + (block is not caller.block)
         frame = _Frame(self.program.body(function), block, caller, scope, prefix, nesting, path)
@@ -212,7 +231,7 @@ class Trace:
         if name not in frame.entries:
             wired = frame.body.by_name.get(name)
             self._spend(frame, 1 + (len(wired.inputs) // 8 if wired else 0))
-            entry = Entry(frame.full_name(name) if wired else name, name, frame.body, wired)
+            entry = Entry(frame.names(name)[1] if wired else name, name, frame.body, wired)
             frame.entries[name] = entry
             is_fed = frame is self._root and name in self._fed
             entry.folded = entry.is_stored and not is_fed
@@ -228,13 +247,16 @@ class Trace:
         self._visit(frame, wired)
         for endpoint in wired.inputs:
             entry.connect(self._resolve(frame, endpoint))
+        if entry.op.startswith("ResourceGather") and entry.inputs:
+            self._note_read(entry.inputs[0].source, wired, None)
         if frame.nesting == MAX_NESTED_BODIES:
             return
         for title, function, bound in nested_bodies(self.program, wired):
             if frame.is_within(function):
                 continue
             block = Block(title)
-            inner = self._enter(frame, wired, function, block, entry.name, f"{entry.name}/{title}")
+            scope, _ = frame.names(entry.local_name)
+            inner = self._enter(frame, wired, function, block, scope, f"{entry.name}/{title}")
             inner.bound = bound
             unbound = [name for name in inner.body.args if name not in bound]
             block.arguments = [self._entry(inner, name) for name in unbound]

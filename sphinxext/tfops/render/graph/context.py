@@ -35,6 +35,7 @@ class GraphContext:
     #: The author's notes, by what they stand beside.
     notes: Mapping[Entry | Terminal, Sequence[Content]] = field(default_factory=dict)
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
+    sources: dict[Edge, Sequence[Inline]] = field(default_factory=dict)
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
     _links: dict[Entry, Link | None] = field(default_factory=dict)
 
@@ -97,14 +98,22 @@ class GraphContext:
         """Where a tensor goes, other than into a node."""
         exits: dict[Edge, list[Inline]] = defaultdict(list)
         for terminal in self.view.outputs:
-            if terminal.edge and (anchor := self.terminal_anchors.get(terminal)):
+            if terminal.edges and (anchor := self.terminal_anchors.get(terminal)):
                 name = code(clipped(terminal.key or terminal.tensors[0]), link=Link(f"#{anchor}"))
-                exits[terminal.edge].append(Span(["the output ", name]))
+                for edge in terminal.edges:
+                    exits[edge].append(Span(["the output ", name]))
         nested = (block for entry in self.view.listed for block in entry.blocks)
         for block in (*self.view.functions.values(), *nested):
             for result, edge in block.returns:
                 exits[edge].append(Span(["the result ", code(clipped(result))]))
         return dict(exits)
+
+    @cached_property
+    def exit_ports(self) -> dict[Entry, list[int]]:
+        ports = defaultdict(list)
+        for source, port in self.exits:
+            ports[source].append(port)
+        return dict(ports)
 
     @cached_property
     def faults(self) -> dict[Node | None, list[Finding]]:

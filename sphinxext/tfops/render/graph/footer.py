@@ -10,12 +10,12 @@ from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.values import counted
 
 _REASONS = {
-    model.FOLDED: "constants, variables, reads and calls that are folded into the lines above",
-    roles.CHECKPOINT: "that save or restore checkpoints",
-    roles.INITIALISER: "that initialise variables and tables",
+    model.FOLDED: "folded into the lines above (constants, variables, reads and calls)",
+    roles.CHECKPOINT: "to save or restore checkpoints",
+    roles.INITIALISER: "to initialise variables and tables",
     roles.TRAINING: "for training",
-    roles.SUMMARY: "that write summaries",
-    model.UNREACHED: "others that these outputs don't need",
+    roles.SUMMARY: "to write summaries",
+    model.UNREACHED: "that these outputs don't need",
     model.FILTERED: "that the page's include and exclude patterns leave out",
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.report import refusals
 from sphinxext.tfops.graph.views.interface import real_signatures
-from sphinxext.tfops.graph.views.model import Terminal
+from sphinxext.tfops.graph.views.model import Parameters, Terminal
 from sphinxext.tfops.registry.history import release_of_producer
 from sphinxext.tfops.render.content import Box, Content, Fold, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -109,11 +109,18 @@ def _size(context: GraphContext) -> str:
         text += f", and {inside:,} in {counted(len(graph.functions), 'function')}"
     if parameters is None:
         return f"{text}; its calls expand too far to count parameters"
-    if not parameters.count:
-        return f"{text}; no parameters"
-    home = "variables" if parameters.are_variables else "constants"
-    amount = counted(parameters.count, "parameter")
-    return f"{text}; {amount} in {home} ({byte_size(parameters.bytes)})"
+    return f"{text}; {', and '.join(_parameters(parameters)) or 'no parameters in the graph'}"
+
+
+def _parameters(parameters: Parameters) -> Iterator[str]:
+    if parameters.count:
+        home = "variables" if parameters.are_variables else "constants"
+        yield f"{counted(parameters.count, 'parameter')} in {home} ({byte_size(parameters.bytes)})"
+    if parameters.unsized:
+        yield f"{counted(parameters.unsized, 'variable')} of unknown size"
+    # One counter beside a frozen network must not pass for the whole model.
+    if parameters.frozen_bytes > parameters.bytes:
+        yield f"{byte_size(parameters.frozen_bytes)} in constants"
 
 
 def _faults(context: GraphContext) -> Iterator[Content]:

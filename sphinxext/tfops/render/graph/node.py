@@ -1,6 +1,6 @@
 """One node of the list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph import explain
 from sphinxext.tfops.graph.checks.finding import Finding, Severity
@@ -11,7 +11,7 @@ from sphinxext.tfops.render.content import Box, Content, Inline, Line, Span, cod
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
 from sphinxext.tfops.render.values import clipped, tensor_values, type_text, value_count
-from sphinxext.tfops.values import text_of
+from sphinxext.tfops.values import counted, text_of
 
 #: Of a list of outputs, those past this many are shown only if something uses them.
 MAX_UNUSED_PORTS = 16
@@ -60,8 +60,14 @@ def _head(context: GraphContext, entry: Entry, wired: Wired) -> Line:
     )
 
 
-def source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
+def source_spans(context: GraphContext, edge: Edge) -> Sequence[Inline]:
     """A tensor as an input line shows it: its producer, its type and, if stored, its value."""
+    if edge not in context.sources:
+        context.sources[edge] = _source_spans(context, edge)
+    return context.sources[edge]
+
+
+def _source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
     source = edge.source
     spans: list[Inline] = ["← ", context.name(source, edge.port)]
     constant = explain.constant_behind(edge)
@@ -92,7 +98,7 @@ def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]
         for index, edge in enumerate(taken):
             spans = source_spans(context, edge)
             if meaning := explain.input_meaning(wired, slot.arg.name, edge):
-                spans += [" ", Span(meaning, "tf-note")]
+                spans = [*spans, " ", Span(meaning, "tf-note")]
             yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
     for index, edge in enumerate(edges[position:], position):
         yield Line(source_spans(context, edge), "tf-input", f"input {index}")
@@ -110,20 +116,18 @@ def destination_spans(context: GraphContext, edge: Edge) -> list[Inline]:
 
 def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]:
     labels: dict[int, str] = {}
-    hidden = 0
-    for slot in wired.output_slots:
+    for slot in wired.output_slots[:MAX_UNUSED_PORTS]:
         length = slot.length or 0
         labels.update(
             dict.fromkeys(range(slot.start, slot.start + min(length, MAX_UNUSED_PORTS)), "")
         )
-        hidden += length
     if wired.op is None:
         named = entry.body.named_ports.get(entry.local_name, {})
         labels = {port: label for label, port in named.items()}
         shapes = wired.node.attrs.get("_output_shapes")
         if not labels:
             labels = dict.fromkeys(range(len(shapes) if isinstance(shapes, tuple) else 0), "")
-    ports = sorted({*labels, *entry.consumers}) or ([0] if Edge(entry, 0) in context.exits else [])
+    ports = sorted({*labels, *entry.consumers, *context.exit_ports.get(entry, ())})
 
     unused = []
     for port in ports:
@@ -134,8 +138,8 @@ def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line
             unused.append(label)
         else:
             yield Line(destination_spans(context, edge), "tf-output", code(clipped(label)))
-    if hidden > len(ports):
-        unused.append(f"{hidden - len(ports):,} more outputs")
+    if wired.output_count > len(ports):
+        unused.append(counted(wired.output_count - len(ports), "more output"))
     if unused:
         yield Line([Span(", ".join(unused), "tf-quiet")], "tf-output", "unused")
 
