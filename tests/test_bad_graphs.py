@@ -25,6 +25,7 @@ CASES = {
     "missing": (None, {}, "unreadable", "no such file"),
     "empty": (b"", {}, "unreadable", "the file is empty"),
     "truncated": (BINARY[:-5], {}, "unreadable", "truncated"),
+    "cut-in-a-length": (b"\x0a\x02\x12\x80\x80\x01", {}, "unreadable", "truncated"),
     "truncated-model": (
         parse_text(MODEL, "SavedModel").SerializeToString()[:90],
         {},

@@ -190,3 +190,9 @@ def test_an_input_that_is_only_named_like_an_axis_is_not_explained(tf):
 def test_a_long_string_claims_no_end_and_no_size():
     assert value_text(b"a" * 120 + b"b" * 900) == f'"{"a" * 120}…"'
     assert value_text(bytes(1024)) == "<over 512 bytes>"
+
+
+def test_a_long_run_in_the_wrong_field_hides_no_value(tmp_path):
+    tensor = f"dtype: DT_INT32 {'float_val: 1 ' * 70} int_val: 2"
+    (tmp_path / "g").write_text(f'node {{ attr {{ key: "v" value {{ tensor {{ {tensor} }} }} }} }}')
+    assert read_graph(tmp_path / "g").nodes[0].attrs["v"].head == (2,)

@@ -95,12 +95,12 @@ _STRING = rb"""(?:"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+
 _NUMBER = rb"[-+.\w]++"
 _VALUES = rb"(?:float|double|half|int|int64|uint32|uint64|bool|scomplex|dcomplex|string)_val"
 _ITEM = rb"(?:%s|%s)" % (_NUMBER, _STRING)
+_SAME_FIELD = rb"(?:(?P=field)\s*:\s*%s[\s,;]*+)" % _ITEM
 _KEPT = 2 * HEAD_ELEMENTS
 _TEXT_PAYLOAD = re.compile(
     # Comments and other strings match too, so that nothing inside them is taken for a field.
     rb"(?P<name>\b(?:tensor_content|float8_val|s))\s*:\s*(?P<string>%s)" % _STRING
-    + rb"|(?P<run>(?:%s\s*:\s*%s[\s,;]*+){%d})(?:%s\s*:\s*%s[\s,;]*+)*+"
-    % (_VALUES, _ITEM, _KEPT, _VALUES, _ITEM)
+    + rb"|(?P<run>(?=(?P<field>%s))%s{%d})%s*+" % (_VALUES, _SAME_FIELD, _KEPT, _SAME_FIELD)
     + rb"|(?P<list>%s\s*:\s*\[\s*%s(?:\s*,\s*%s){%d})(?:\s*,\s*%s)*+"
     % (_VALUES, _ITEM, _ITEM, _KEPT, _ITEM)
     + rb"""|\#[^\n]*+|%s|["'][^\n]*+""" % _STRING

@@ -76,7 +76,7 @@ def fields(file: BinaryIO, span: Span, *, lenient: bool = False) -> Iterator[Fie
         stop = position + used + length
         if tag < 8 or (stop > end and not lenient):
             raise DamagedError
-        yield Field(tag >> 3, wire_type, position, position + used, min(stop, end))
+        yield Field(tag >> 3, wire_type, position, min(position + used, end), min(stop, end))
         position = stop
 
 
