@@ -1,5 +1,3 @@
-from importlib.metadata import version
-
 import pytest
 from projects import CUSTOM_OPS, SMALL_GRAPH, Project
 
@@ -97,8 +95,8 @@ def test_markdown_links_reach_an_op(tmp_path):
     assert found == dict.fromkeys(["one", "Conv2D"], "ops.html#op-Conv2D")
 
 
-@pytest.mark.skipif(version("myst-parser") < "5", reason="it knows only headings' anchors")
 def test_a_markdown_link_may_name_the_page(tmp_path):
+    pytest.importorskip("myst_parser", minversion="5.2")
     p = Project(tmp_path, "md")
     p.page("index", "[it](ops.md#op-Conv2D)", p.contents("ops"))
     p.page("ops", p.directive("tf-op", "Conv2D"))
