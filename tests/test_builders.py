@@ -116,3 +116,9 @@ def test_translators_get_the_authors_words_and_no_op_name(either_project):
     catalog = (p.build("gettext").out / "index.pot").read_text("utf-8")
     messages = set(re.findall(r'^msgid "(.+)"', catalog, re.M))
     assert messages == {"index", "My caption", "My note.", "My body."}
+
+
+def test_a_label_before_an_index_reaches_latex(project):
+    project.page("index", ".. _ops:", project.directive("tf-op-index", "Neg"))
+    source = (project.build("latex").out / "test.tex").read_text("utf-8")
+    assert source.count(r"\label{\detokenize{index:ops}}") == 1

@@ -65,8 +65,10 @@ class Expansion:
             else:
                 content = self.index(node)
             written = self.write(content, node)
-            # A label stood before the directive. LaTeX writes it where it stood.
-            if node["ids"] and self.builder.format != "latex":
+            # A label stood before the directive. LaTeX writes it there, or leaves it to a table.
+            if isinstance(written[0], nodes.table):
+                written[0]["ids"] += node["ids"]
+            elif node["ids"] and self.builder.format != "latex":
                 written.insert(0, nodes.target(ids=node["ids"]))
             node.parent.replace(node, written)
 
