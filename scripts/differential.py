@@ -23,9 +23,9 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import Severity
 from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import parse_path
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.wiring import Program
 from sphinxext.tfops.registry.registry import Registry
 
 _SHAPE_ERROR = re.compile(

@@ -73,7 +73,7 @@ def test_text_builders_have_the_list_and_no_diagram(book, builder, pattern):
     build = book.build(builder)
     assert build.warnings == []
     text = "".join(path.read_text("utf-8") for path in build.out.rglob(pattern))
-    assert "Element type of inputs" in text
+    assert "Element type of the inputs" in text
     assert "How often to fold." in text
     assert "<svg" not in text
     assert "\033" not in text
@@ -83,7 +83,7 @@ def test_latex_has_pdf_diagrams_and_compiles(book):
     build = book.build("latex")
     assert build.warnings == []
     source = (build.out / "test.tex").read_text("utf-8")
-    assert source.count(r"\sphinxincludegraphics{tf-graph-") == 4
+    assert source.count(r"\sphinxincludegraphics[scale=0.8]{tf-graph-") == 4
     assert r"\input{x}" not in source
     assert all(path.read_bytes().startswith(b"%PDF") for path in build.out.glob("tf-graph-*"))
     if not shutil.which("latexmk"):

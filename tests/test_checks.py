@@ -5,8 +5,8 @@ import pytest
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity
 from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.wiring import Program
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.model import Op, Source
 from sphinxext.tfops.registry.registry import Registry

@@ -10,8 +10,8 @@ import pytest
 
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import Severity
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import read_graph
-from sphinxext.tfops.graph.wiring import Program
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
 

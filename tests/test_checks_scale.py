@@ -2,7 +2,7 @@
 
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.values import DType

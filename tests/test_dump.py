@@ -4,7 +4,7 @@ import pytest
 from fixtures.cpp.compiler import compile_library
 
 from sphinxext.tfops import child
-from sphinxext.tfops.errors import InputError, ChildError
+from sphinxext.tfops.errors import ChildError, InputError
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.dump import dump_library
 from sphinxext.tfops.registry.opdef import source_from_protos

@@ -23,7 +23,7 @@ def test_nodes_are_in_dependency_order_with_file_order_for_ties(either_project):
         "x ← a float32",
         "y ← b float32",
         "z → sum float32",
-        "T = float32 Element type of inputs x and y, and of output z.",
+        "T = float32 Element type of the inputs x and y, and of the output z.",
     ]
     assert product.select_one(".tf-input a")["href"] == "#" + node(page, "a")["id"]
 

@@ -1,6 +1,7 @@
 import json
 import re
 import zlib
+from pathlib import Path
 
 import pytest
 from projects import CUSTOM_OPS, rows, text_of
@@ -24,8 +25,10 @@ def test_an_entry_has_every_part(either_project):
     assert "tf-op" in section["class"]
     assert text_of(section.select_one(".tf-summary"))
     assert section.find("em").get_text() == "own"
-    assert member(section, "N") == "N int required, minimum 2 Number of tensors in input values."
-    assert "Element type of input values and output output." in member(section, "T")
+    assert (
+        member(section, "N") == "N int required, minimum 2 Number of tensors in the input values."
+    )
+    assert "Element type of the input values and the output output." in member(section, "T")
     assert "default int32" in member(section, "Tidx")
     assert "Allowed: int32, int64" in member(section, "Tidx")
     assert "Other versions: Concat" in text_of(section)
@@ -200,3 +203,23 @@ def test_a_bad_source_warns_at_its_own_line_and_the_rest_is_read(project):
     assert helper.startswith("ops.cc:13: WARNING")
     assert gone.startswith("conf.py:6: ")
     assert [one["id"] for one in build.page().select(".tf-op")] == ["op-Bakery>Knead"]
+
+
+def test_an_op_that_only_go_defines_claims_no_more_than_go_shows(project):
+    project.write(
+        "wrappers.go", (Path(__file__).parent / "fixtures/sources/wrappers_new.go").read_bytes()
+    )
+    project.page("index", project.directive("tf-ops", source="wrappers.go"))
+    section = project.build().page().select_one(".tf-op")
+    assert "Known only from its Go wrapper" in text_of(section)
+    assert "Stateless" not in text_of(section)
+    name = section["id"].removeprefix("op-")
+    graph = f'node {{ name: "n" op: "{name}" attr {{ key: "T" value {{ type: DT_FLOAT }} }} }}'
+    project.page(
+        "index",
+        project.directive("tf-graph", body=graph),
+        project.directive("tf-ops", source="wrappers.go"),
+    )
+    build = project.build()
+    assert build.warnings == []
+    assert not build.page().select(".tf-finding")

@@ -121,6 +121,15 @@ def test_a_damaged_cache_mends_itself(site):
     assert files(build) == before
 
 
+def test_other_code_trusts_nothing_that_was_stored(site, monkeypatch):
+    first = site.build()
+    entries = {*(site.root / "doctrees/tfops").glob("*.pickle")}
+    for module in ("cache", "sphinx"):
+        monkeypatch.setattr(f"sphinxext.tfops.{module}.package_stamp", lambda: 1)
+    assert site.build().read == first.read
+    assert len({*(site.root / "doctrees/tfops").glob("*.pickle")} - entries) == len(entries) > 0
+
+
 def test_fifty_directives_read_the_file_once(project, monkeypatch):
     reads = []
     parse_path = load.parse_path

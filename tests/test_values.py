@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from sphinxext.tfops.graph.explain import input_meaning, node_meaning
 from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.model import ViewOptions
-from sphinxext.tfops.graph.wiring import Program
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes, tensor_from_proto
 from sphinxext.tfops.proto.text import parse_text

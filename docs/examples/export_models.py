@@ -12,7 +12,7 @@ def digits():
     image = keras.Input((28, 28, 1), name="image")
     x = layers.Conv2D(16, 3, 2, "same", activation="relu", use_bias=False, name="conv")(image)
     x = layers.MaxPool2D(name="pool")(x)
-    x = layers.Reshape((784,), name="flatten")(x)
+    x = layers.GlobalAveragePooling2D(name="average")(x)
     scores = layers.Dense(10, activation="softmax", name="classify")(x)
     keras.Model(image, {"scores": scores}, name="digits").export("digits")
 

@@ -3,12 +3,12 @@
 import hashlib
 import os
 import pickle
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
-
-from sphinxext.tfops import __version__
 
 T = TypeVar("T")
 Fingerprint = tuple[tuple[str, int, int, int], ...]
@@ -26,8 +26,21 @@ def fingerprint(paths: Iterable[Path]) -> Fingerprint:
     return tuple(marks)
 
 
+@cache
+def package_stamp() -> int:
+    """Changes with this package's own files: an install from Git may keep its version number."""
+    package = Path(__file__).parent
+    files = sorted(
+        Path(folder, name)
+        for folder, _, names in os.walk(package)
+        if not folder.endswith("__pycache__")
+        for name in names
+    )
+    return zlib.crc32(repr(fingerprint(files)).encode())
+
+
 def digest(key: object) -> str:
-    return hashlib.sha256(repr((__version__, key)).encode()).hexdigest()[:24]
+    return hashlib.sha256(repr((package_stamp(), key)).encode()).hexdigest()[:24]
 
 
 def cached(

@@ -26,6 +26,8 @@ def graph_file(path: Path) -> Path:
         raise InputError("not a regular file; give a graph file or a SavedModel's folder")
     if path.with_name(path.name + ".meta").is_file():
         raise InputError(f"this is a checkpoint's prefix; its graph is in {path.name}.meta")
+    if path.is_symlink():
+        raise InputError("this link leads nowhere; mend it, or give the file itself")
     siblings = [child.name for child in path.parent.iterdir()] if path.parent.is_dir() else []
     raise InputError(
         "no such file or folder" + (suggestion(path.name, siblings) or "; check the path")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.graph.limits import Limit, node_limits, version_limits
 from sphinxext.tfops.graph.model import Format, Graph, Node
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.history import Releases, Version
 from sphinxext.tfops.registry.packages import Package, package_of

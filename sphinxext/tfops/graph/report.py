@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding, Severity
 from sphinxext.tfops.graph.model import Format, Graph
 from sphinxext.tfops.graph.needs import Needs, needs_of
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.registry.registry import Registry
 
 

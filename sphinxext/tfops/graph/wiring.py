@@ -1,24 +1,17 @@
-"""Joins nodes with their ops' definitions: which tensor feeds which argument, of what type."""
+"""Joins a node with its op's definition: which ports each argument takes, of what type."""
 
-import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.model import Function, Graph, Node
+from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.registry.model import Arg, Op
-from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.values import DType, Shape, Tensor, Value
+from sphinxext.tfops.values import DType, Tensor, Value
 
 PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"})
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 CONSTANTS = frozenset({"Const", "HostConst"})
 MERGES = frozenset({"Merge", "RefMerge", "_XlaMerge"})
-#: Up to this GraphDef version, a Placeholder's empty shape means "unknown".
-_LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
-#: The tensors that references to whole lists may add to a graph. Past it, each gives its first.
-_MAX_LIST_EXPANSION = 1_000_000
 
 
 class Endpoint(NamedTuple):
@@ -116,171 +109,3 @@ class Wired:
     def constant(self) -> Tensor | None:
         value = self.node.attrs.get("value") if self.node.op in CONSTANTS else None
         return value if isinstance(value, Tensor) else None
-
-
-class Body:
-    """The nodes of the top-level graph or of one function, wired."""
-
-    def __init__(self, program: "Program", nodes: Sequence[Node], function: Function | None):
-        self.function = function
-        self.args = {arg.name: arg for arg in function.signature.inputs} if function else {}
-        self.nodes = [Wired(node, program.op(node.op)) for node in nodes]
-        #: Where a name is used twice, the first node has it.
-        self.by_name = {wired.node.name: wired for wired in reversed(self.nodes)}
-        #: For ops with no definition: the outputs that references name, numbered as they appear.
-        self.named_ports: dict[str, dict[str, int]] = {}
-        self._program = program
-        for wired in self.nodes:
-            if wired.op:
-                wired.output_slots = program.output_slots(wired, wired.op)
-        for wired in self.nodes:
-            for reference in wired.node.inputs:
-                if reference.startswith("^"):
-                    wired.controls.append(reference[1:])
-                else:
-                    wired.inputs += self.endpoints(reference)
-
-    def endpoints(self, reference: str) -> list[Endpoint]:
-        """The tensors that an input string names: in a function, perhaps a whole list."""
-        if ":" not in reference or reference in self.by_name:
-            return [Endpoint(reference, 0)]
-        name, _, last = reference.rpartition(":")
-        index = int(last) if last.isascii() and last.isdecimal() and len(last) < 20 else None
-        if self.function is None or (index is not None and ":" not in name):
-            return [Endpoint(reference, 0) if index is None else Endpoint(name, index)]
-        output = last
-        if index is not None:
-            name, _, output = name.rpartition(":")
-        producer = self.by_name.get(name)
-        if producer and (slot := producer.output_named(output)):
-            if index is not None:
-                return [Endpoint(name, slot.start + index)]
-            length = 1 if slot.length is None else slot.length
-            if length > self._program.list_expansion_left:
-                length = 1
-            elif length > 1:
-                self._program.list_expansion_left -= length
-            return [Endpoint(name, slot.start + offset) for offset in range(length)]
-        ports = self.named_ports.setdefault(name, {})
-        label = f"{output}[{index}]" if index else output
-        return [Endpoint(name, ports.setdefault(label, len(ports)))]
-
-    @cached_property
-    def returns(self) -> list[tuple[str, Endpoint]]:
-        """A function's results in port order, each with the name of its output."""
-        if self.function is None:
-            return []
-        return [
-            (arg.name, endpoint)
-            for arg in self.function.signature.outputs
-            for endpoint in self.endpoints(self.function.returns.get(arg.name, arg.name))
-        ]
-
-    def shape(self, endpoint: Endpoint) -> Shape | None:
-        """The shape that the file gives a tensor, if it gives at least the rank."""
-        wired = self.by_name.get(endpoint.node)
-        shape: Value = None
-        if wired is None:
-            shape = self.function.arg_shapes.get(endpoint.node) if self.function else None
-        elif constant := wired.constant:
-            shape = constant.shape
-        else:
-            shapes = wired.node.attrs.get("_output_shapes")
-            if isinstance(shapes, tuple) and endpoint.port < len(shapes):
-                shape = shapes[endpoint.port]
-            is_known = isinstance(shape, Shape) and shape.dims is not None
-            if not is_known and wired.node.op != "VarHandleOp":
-                shape = self.declared_shape(wired)
-        return shape if isinstance(shape, Shape) and shape.dims is not None else None
-
-    def declared_shape(self, wired: Wired) -> Shape | None:
-        """The shape of a placeholder, or of a variable's value."""
-        op = wired.node.op
-        shape = wired.attr("shape") if op in PLACEHOLDERS or op in VARIABLES else None
-        is_old = self._program.graph.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
-        if shape == Shape(()) and op == "Placeholder" and is_old:
-            return None
-        if shape == Shape(()) and op == "Variable":
-            return None
-        return shape if isinstance(shape, Shape) else None
-
-    def producers(self, wired: Wired) -> Iterator[Wired]:
-        """The nodes that feed or precede one node, repeats included."""
-        for name in (*(endpoint.node for endpoint in wired.inputs), *wired.controls):
-            if producer := self.by_name.get(name):
-                yield producer
-
-    @cached_property
-    def ordered(self) -> list[Wired]:
-        """Each node after its inputs; file order breaks ties, and cycles."""
-        position = {wired: index for index, wired in enumerate(self.nodes)}
-        waiting = [0] * len(self.nodes)
-        followers: list[list[int]] = [[] for _ in self.nodes]
-        for index, wired in enumerate(self.nodes):
-            for producer in self.producers(wired):
-                if not is_back_edge(producer.node, wired.node):
-                    waiting[index] += 1
-                    followers[position[producer]].append(index)
-        ready = [index for index, count in enumerate(waiting) if not count]
-        stuck = (index for index in range(len(waiting)) if waiting[index] > 0)
-        ordered: list[Wired] = []
-        while len(ordered) < len(self.nodes):
-            index = heapq.heappop(ready) if ready else next(stuck)
-            waiting[index] = 0
-            ordered.append(self.nodes[index])
-            for follower in followers[index]:
-                waiting[follower] -= 1
-                if waiting[follower] == 0:
-                    heapq.heappush(ready, follower)
-        return ordered
-
-
-def is_back_edge(producer: Node, consumer: Node) -> bool:
-    """Whether this is the edge that closes a TensorFlow 1 loop."""
-    return producer.op in ("NextIteration", "RefNextIteration") and consumer.op in MERGES
-
-
-class Program:
-    """A graph together with the definitions of its ops. Bodies are wired on first use."""
-
-    def __init__(self, graph: Graph, registry: Registry) -> None:
-        self.graph = graph
-        self.registry = registry
-        #: Where a name is used twice, the first function has it.
-        self.functions = {function.name: function for function in reversed(graph.functions)}
-        self._ops: dict[str, Op | None] = {}
-        self._fixed_slots: dict[str, tuple[Slot, ...]] = {}
-        self._bodies: dict[Function, Body] = {}
-        self.list_expansion_left = _MAX_LIST_EXPANSION
-
-    def op(self, name: str) -> Op | None:
-        """As in TensorFlow, a library function hides an op of the same name."""
-        if name not in self._ops:
-            function = self.functions.get(name)
-            known = function.signature if function else self.registry.op(name)
-            self._ops[name] = known or self.graph.ops.get(name)
-        return self._ops[name]
-
-    def output_slots(self, wired: Wired, op: Op) -> tuple[Slot, ...]:
-        """Nodes of an op without lists share theirs: a function can have thousands."""
-        slots = self._fixed_slots.get(wired.node.op)
-        if slots is None:
-            slots = wired.slots(op.outputs)
-            if not any(arg.is_list for arg in op.outputs):
-                self._fixed_slots[wired.node.op] = slots
-        return slots
-
-    @cached_property
-    def main(self) -> Body:
-        return Body(self, self.graph.nodes, None)
-
-    def body(self, function: Function) -> Body:
-        if function not in self._bodies:
-            self._bodies[function] = Body(self, function.nodes, function)
-        return self._bodies[function]
-
-    def callees(self, node: Node) -> Iterator[Function]:
-        """The library functions that a node names, as its op or in attributes."""
-        for name in (node.op, *(func.name for _, func in node.function_attrs())):
-            if function := self.functions.get(name):
-                yield function

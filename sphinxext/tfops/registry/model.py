@@ -55,6 +55,8 @@ class Op:
     deprecation: Deprecation | None = None
     #: The OpDef's boolean fields that are set, such as "is_stateful".
     flags: frozenset[str] = frozenset()
+    #: Known only from a binding, which shows neither the types of arguments nor the flags.
+    is_partial: bool = False
 
 
 @dataclass(frozen=True, slots=True)

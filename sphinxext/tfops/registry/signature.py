@@ -31,7 +31,7 @@ def explain_attr(op: Op, attr: str) -> str:
         ("type_list_attr", "Element type of each tensor in"),
     ):
         groups = [
-            f"{side}{'s' if len(names) > 1 else ''} {join_words(names)}"
+            f"the {side}{'s' if len(names) > 1 else ''} {join_words(names)}"
             for side, args in (("input", op.inputs), ("output", op.outputs))
             if (names := [f"`{arg.name}`" for arg in args if getattr(arg, role) == attr])
         ]

@@ -68,7 +68,7 @@ class _Entry:
 
     def signature(self, op: Op) -> Iterator[Inline]:
         def listed(args: Sequence[Arg]) -> str:
-            return ", ".join(f"{arg.name}: {type_text(arg)}" for arg in args)
+            return ", ".join(": ".join(filter(None, (arg.name, type_text(arg)))) for arg in args)
 
         yield Span(op.name, tag="strong")
         yield f"({listed(op.inputs)})"

@@ -57,7 +57,10 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
         owner = package.title if package else "another package"
         yield [f"Registered by {owner}; the tensorflow wheel has no definition of it"]
         return
-    yield ["Stateful" if "is_stateful" in op.flags else "Stateless"]
+    if op.is_partial:
+        yield ["Known only from its Go wrapper, which leaves out types and inferred attributes"]
+    else:
+        yield ["Stateful" if "is_stateful" in op.flags else "Stateless"]
     yield from ([text] for flag, text in _FLAGS.items() if flag in op.flags)
     if facts:
         yield [_GRADIENTS[facts.gradient]]

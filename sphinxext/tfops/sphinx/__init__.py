@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from sphinxext.tfops import __version__
+from sphinxext.tfops.cache import package_stamp
 from sphinxext.tfops.sphinx import assets, expand, freshness, labels, reference, roles, settings
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graph_directive import GraphDirective
@@ -48,7 +49,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("build-finished", freshness.finish_build)
     return {
         "version": __version__,
-        "env_version": 1,
+        "env_version": package_stamp(),
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

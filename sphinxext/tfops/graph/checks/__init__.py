@@ -15,7 +15,7 @@ from sphinxext.tfops.graph.checks import (
 )
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 
 _CHECKS_OF_A_BODY = (
     names.check_names,

@@ -9,7 +9,8 @@ from sphinxext.tfops.graph.checks.kinds import has_kind
 from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function, Node
-from sphinxext.tfops.graph.wiring import Program, Wired
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value, counted

@@ -4,7 +4,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from sphinxext.tfops.graph.checks.finding import listed
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.wiring import MERGES, Body, Wired, is_back_edge
+from sphinxext.tfops.graph.program import Body, is_back_edge
+from sphinxext.tfops.graph.wiring import MERGES, Wired
 
 
 def check_cycles(scope: Scope) -> None:

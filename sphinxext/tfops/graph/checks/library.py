@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.checks.finding import Finding, Severity, quoted
 from sphinxext.tfops.graph.checks.references import INVALID, count_tensors
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.registry.model import Arg
 from sphinxext.tfops.values import Tensor, Value
 

@@ -5,7 +5,7 @@ import re
 from sphinxext.tfops.errors import suggestion
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity, quoted
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.wiring import Program
+from sphinxext.tfops.graph.program import Program
 
 _REST = r"[\w./-]*+(?:>[A-Za-z0-9.][\w./-]*+)*+"
 _NAME = re.compile(r"[A-Za-z0-9.]" + _REST, re.ASCII)

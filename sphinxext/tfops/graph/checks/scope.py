@@ -3,7 +3,8 @@
 from collections.abc import Callable, Container, Mapping
 
 from sphinxext.tfops.graph.checks.finding import Finding, Severity
-from sphinxext.tfops.graph.wiring import Body, Program, Wired
+from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.wiring import Wired
 
 #: Gives, by function, the attributes that have a value in calls of it. Few graphs need them.
 BoundAttrs = Callable[[], Mapping[str, Container[str]]]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from sphinxext.tfops.graph.model import Port
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views import literal, roles
 from sphinxext.tfops.graph.views.guess import is_source
 from sphinxext.tfops.graph.views.interface import Interface, choose_interface, real_signatures
@@ -19,7 +20,7 @@ from sphinxext.tfops.graph.views.model import (
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
-from sphinxext.tfops.graph.wiring import MERGES, Endpoint, Program, Wired
+from sphinxext.tfops.graph.wiring import MERGES, Endpoint, Wired
 
 _FindEdge = Callable[[Endpoint], Edge | None]
 

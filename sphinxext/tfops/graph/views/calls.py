@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.model import Function
-from sphinxext.tfops.graph.wiring import Endpoint, Program, Wired
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import Func
 
 _PASS_THROUGH = frozenset({"Identity", "IdentityN", "RefIdentity", "ReadVariableOp"})

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE, SUMMARY, TRAINING, with_suppliers
-from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, Program, Wired
+from sphinxext.tfops.graph.wiring import CONSTANTS, PLACEHOLDERS, Wired
 
 _PIPELINE_ENDS = re.compile(r"IteratorGetNext(Sync)?|QueueDequeue.*|_Arg|_Recv")
 _RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)

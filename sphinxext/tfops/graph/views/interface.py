@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.model import Graph, Port
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.guess import likely_outputs
 from sphinxext.tfops.graph.views.model import ViewOptions
-from sphinxext.tfops.graph.wiring import Program, Wired
+from sphinxext.tfops.graph.wiring import Wired
 
 _MAX_PORTS_OF_A_GUESS = 8
 _MAX_NAMES_IN_A_MESSAGE = 20

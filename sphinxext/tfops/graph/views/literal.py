@@ -1,8 +1,8 @@
 """The nodes view: every NodeDef of the graph and of its library, once."""
 
+from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.views import naming
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
-from sphinxext.tfops.graph.wiring import Body, Program
 
 
 def main_block(program: Program) -> Block:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
+from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
 # Why a node is not listed, besides its role.

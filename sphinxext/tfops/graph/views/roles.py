@@ -6,7 +6,8 @@ from collections.abc import Container
 from functools import cache
 
 from sphinxext.tfops.graph.model import Function
-from sphinxext.tfops.graph.wiring import Program, Wired
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.wiring import Wired
 
 CHECKPOINT, INITIALISER, TRAINING, SUMMARY = "checkpoint", "initialiser", "training", "summary"
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Function
+from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.views import naming
 from sphinxext.tfops.graph.views.calls import called_function, nested_bodies, passed_input
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
-from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Body, Endpoint, Program, Wired
+from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
 from sphinxext.tfops.values import Shape
 
 #: Beyond the file's own nodes. A function that is called twice counts twice.
@@ -20,7 +21,8 @@ MAX_NESTED_BODIES = 16
 class ExpansionError(InputError):
     def __init__(self) -> None:
         super().__init__(
-            f"following the calls adds more than {MAX_EXPANSION:,} nodes, the limit; "
+            f"following the calls adds more than {MAX_EXPANSION:,} nodes, the limit "
+            "(very deep calls count for more); "
             "the nodes view lists each function once"
         )
 

@@ -1,11 +1,12 @@
 """A graph's diagram: inline SVG for HTML, and a PDF file for LaTeX."""
 
+import hashlib
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from sphinxext.tfops import child
-from sphinxext.tfops.cache import cached, digest
+from sphinxext.tfops.cache import cached
 from sphinxext.tfops.graph.sketch import sketch_of
 from sphinxext.tfops.graph.sketch.model import Part, Sketch
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
@@ -57,9 +58,11 @@ def _lay_out(source: str, output_format: str, settings: DiagramSettings) -> byte
 
 
 def _pdf(source: str, settings: DiagramSettings, folder: Path) -> Markup:
-    name = f"tf-graph-{digest(source)}.pdf"
+    name = f"tf-graph-{hashlib.sha256(source.encode()).hexdigest()[:16]}.pdf"
     (folder / name).write_bytes(_lay_out(source, "pdf", settings))
-    return Markup("latex", f"\n\\begin{{center}}\\sphinxincludegraphics{{{name}}}\\end{{center}}\n")
+    return Markup(
+        "latex", f"\n\\begin{{center}}\\sphinxincludegraphics[scale=0.8]{{{name}}}\\end{{center}}\n"
+    )
 
 
 def _svg(context: GraphContext, sketch: Sketch, settings: DiagramSettings) -> Markup:

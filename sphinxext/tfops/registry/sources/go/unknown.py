@@ -33,6 +33,7 @@ def op_from_wrapper(wrapper: Wrapper) -> Op:
         tuple(_arg(name, go_type) for name, go_type in wrapper.outputs.items()),
         {attr.name: attr for attr in attrs},
         deprecation=parse_wrapper(wrapper, reformatted=False).deprecation,
+        is_partial=True,
     )
 
 
