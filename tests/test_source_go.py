@@ -119,7 +119,7 @@ def test_an_unknown_op_is_defined_as_far_as_go_shows(wrappers):
     assert [(a.name, a.is_list) for a in sift.inputs] == [("batches", True), ("mesh", False)]
     assert [a.name for a in sift.outputs] == ["coarse", "dust", "fine"]
     assert sift.deprecation == Deprecation(12, "Use Knead")
-    assert ops["Preheat"] == Op("Preheat", (Arg("var"),))
+    assert ops["Preheat"] == Op("Preheat", (Arg("var"),), is_partial=True)
 
 
 @pytest.mark.parametrize(
