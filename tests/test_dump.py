@@ -53,7 +53,9 @@ def test_a_missing_file_and_a_folder(tmp_path):
         dump_library(tmp_path)
 
 
-def test_a_file_that_is_no_library(tf, ):
+def test_a_file_that_is_no_library(
+    tf,
+):
     with pytest.raises(InputError, match=r"can't load it .* give a custom-op library") as caught:
         dump_library(BAKERY)
     assert str(BAKERY.parent) not in str(caught.value)
