@@ -8,7 +8,7 @@ from keras import layers
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 
-def digits():
+def digits() -> None:
     image = keras.Input((28, 28, 1), name="image")
     x = layers.Conv2D(16, 3, 2, "same", activation="relu", use_bias=False, name="conv")(image)
     x = layers.MaxPool2D(name="pool")(x)
@@ -17,7 +17,7 @@ def digits():
     keras.Model(image, {"scores": scores}, name="digits").export("digits")
 
 
-def sentiment():
+def sentiment() -> None:
     tokens = keras.Input((64,), dtype="int32", name="tokens")
     x = layers.Embedding(5000, 32, name="embed")(tokens)
     x = layers.LSTM(64, name="lstm")(x)
@@ -25,7 +25,7 @@ def sentiment():
     keras.Model(tokens, {"positive": score}, name="sentiment").export("sentiment")
 
 
-def transformer():
+def transformer() -> None:
     tokens = keras.Input((32, 64), name="tokens")
     x = layers.MultiHeadAttention(4, 16, name="attention")(tokens, tokens)
     x = layers.LayerNormalization(name="norm_1")(layers.Add(name="skip_1")([tokens, x]))
@@ -34,21 +34,21 @@ def transformer():
     keras.Model(tokens, {"encoded": x}, name="encoder").export("transformer")
 
 
-def prices():
+def prices() -> None:
     module = tf.Module()
     initializer = tf.lookup.KeyValueTensorInitializer(["tea", "cake"], [2.5, 4.0])
     module.table = tf.lookup.StaticHashTable(initializer, default_value=0.0)
     module.discount = tf.Variable(0.9, name="discount")
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string, "items")])
-    def bill(items):
+    def bill(items: tf.Tensor) -> dict[str, tf.Tensor]:
         total = tf.reduce_sum(module.table.lookup(items, name="prices"), name="total")
         return {"due": tf.cond(total > 20, lambda: total * module.discount, lambda: total)}
 
     tf.saved_model.save(module, "prices", signatures=bill)
 
 
-def resnet():
+def resnet() -> None:
     model = keras.applications.ResNet50(weights=None)
     function = tf.function(lambda images: model(images))
     traced = function.get_concrete_function(tf.TensorSpec([None, 224, 224, 3]))
