@@ -11,6 +11,9 @@ from pathlib import Path
 from sphinxext.tfops.errors import ChildError
 
 JOBS = Path(__file__).parent / "jobs"
+#: The default time limits.
+TENSORFLOW_SECONDS = 300
+LAYOUT_SECONDS = 20
 
 
 def tensorflow_folder() -> Path | None:
@@ -29,26 +32,43 @@ def tensorflow_files() -> list[Path]:
 
 
 def run_job(
-    job: str, arguments: Sequence[str], *, purpose: str, seconds: float, cwd: Path | None = None
+    job: str,
+    arguments: Sequence[str] = (),
+    *,
+    purpose: str,
+    seconds: float,
+    request: bytes | None = None,
+    cwd: Path | None = None,
 ) -> bytes:
     """`run_script` for a job that imports TensorFlow."""
     if tensorflow_folder() is None:
         raise ChildError(
             f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
         )
-    return run_script(job, arguments, purpose=purpose, seconds=seconds, cwd=cwd)
+    return run_script(job, arguments, purpose=purpose, seconds=seconds, request=request, cwd=cwd)
 
 
 def run_script(
-    job: str, arguments: Sequence[str], *, purpose: str, seconds: float, cwd: Path | None = None
+    job: str,
+    arguments: Sequence[str] = (),
+    *,
+    purpose: str,
+    seconds: float,
+    request: bytes | None = None,
+    cwd: Path | None = None,
 ) -> bytes:
     """Runs ``jobs/<job>.py RESULT_FILE *arguments`` and returns what it wrote to that file.
 
+    A `request` is handed over in a file, whose path comes before `arguments`.
     A job that fails ends its standard error with one line that says why.
     """
     environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONIOENCODING": "utf-8"}
     with tempfile.TemporaryDirectory() as scratch:
         result, log = Path(scratch, "result"), Path(scratch, "log")
+        if request is not None:
+            request_file = Path(scratch, "request")
+            request_file.write_bytes(request)
+            arguments = [str(request_file), *arguments]
         # -P: a module beside the job must not hide one of the user's.
         command = [sys.executable, "-P", str(JOBS / f"{job}.py"), str(result), *arguments]
         try:

@@ -86,6 +86,10 @@ def text_of(value: Value) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else ""
 
 
+def clipped(text: str, length: int = 300) -> str:
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-length // 2 :]}"
+
+
 def byte_size(size: float) -> str:
     """``512 bytes``, ``97.8 MiB``."""
     if size < 1024:

@@ -14,9 +14,8 @@ from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, every_release, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
 from sphinxext.tfops.render.graph.needs import needs_lines
-from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.render.writers.text import visible
-from sphinxext.tfops.values import counted
+from sphinxext.tfops.values import clipped, counted
 
 
 def run(arguments: Namespace) -> Result:

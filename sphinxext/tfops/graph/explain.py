@@ -148,9 +148,9 @@ def node_meaning(entry: Entry) -> str:
         return (
             f"The computation is an opaque StableHLO module of {byte_size(size)}, not listed here."
         )
-    if entry.op.endswith("StridedSlice") and (text := _subscript(wired, entry.inputs[1:4])):
-        return f"Takes `x[{text}]` of its input `x`."
     if "StridedSlice" in entry.op and (text := _subscript(wired, entry.inputs[1:4])):
+        if entry.op.endswith("StridedSlice"):
+            return f"Takes `x[{text}]` of its input `x`."
         return f"The slice is `x[{text}]`."
     return ""
 

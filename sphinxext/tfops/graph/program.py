@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sphinxext.tfops.graph.model import Function, Graph, Node
 from sphinxext.tfops.graph.wiring import (
+    CALLS,
     MERGES,
     PLACEHOLDERS,
     VARIABLES,
@@ -15,7 +16,7 @@ from sphinxext.tfops.graph.wiring import (
 )
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.values import Shape, Value
+from sphinxext.tfops.values import Func, Shape, Value
 
 #: Up to this GraphDef version, a Placeholder's empty shape means "unknown".
 _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
@@ -109,6 +110,11 @@ class Body:
             return None
         return shape if isinstance(shape, Shape) else None
 
+    def data_producers(self, wired: Wired) -> list[Wired]:
+        """The nodes that feed one node, repeats included."""
+        found = (self.by_name.get(endpoint.node) for endpoint in wired.inputs)
+        return [producer for producer in found if producer]
+
     def producers(self, wired: Wired) -> Iterator[Wired]:
         """The nodes that feed or precede one node, repeats included."""
         for name in (*(endpoint.node for endpoint in wired.inputs), *wired.controls):
@@ -184,6 +190,11 @@ class Program:
         if function not in self._bodies:
             self._bodies[function] = Body(self, function.nodes, function)
         return self._bodies[function]
+
+    def called_function(self, node: Node) -> Function | None:
+        """The function that a node calls outright: as its op, or through a call op."""
+        target = node.attrs.get("f") if node.op in CALLS else None
+        return self.functions.get(target.name if isinstance(target, Func) else node.op)
 
     def callees(self, node: Node) -> Iterator[Function]:
         """The library functions that a node names, as its op or in attributes."""

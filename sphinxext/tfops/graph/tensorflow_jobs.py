@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,31 +10,28 @@ from typing import Any
 from sphinxext.tfops import child
 from sphinxext.tfops.cache import Fingerprint, cached, fingerprint
 from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.readers.convert import Parsed
+from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.proto.schema import new_message
 
 
 @dataclass(frozen=True, slots=True)
 class JobSettings:
     cache: Path | None = None
-    seconds: float = 300
+    seconds: float = child.TENSORFLOW_SECONDS
 
 
 def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed, list[Path]]:
     """The graph that `code` leaves in ``graph`` when run in `folder`, and the files it read."""
 
     def run() -> tuple[bytes, list[Path], Fingerprint]:
-        with tempfile.TemporaryDirectory() as scratch:
-            request = Path(scratch, "request.json")
-            search_path = [str(Path(entry).absolute()) for entry in sys.path]
-            request.write_text(json.dumps({"code": code, "path": search_path}), encoding="utf-8")
-            result = child.run_job(
-                "trace_python",
-                [str(request)],
-                purpose="running the Python code",
-                seconds=settings.seconds,
-                cwd=folder,
-            )
+        search_path = [str(Path(entry).absolute()) for entry in sys.path]
+        result = child.run_job(
+            "trace_python",
+            purpose="running the Python code",
+            seconds=settings.seconds,
+            request=json.dumps({"code": code, "path": search_path}).encode(),
+            cwd=folder,
+        )
         listing, _, serialized = result.partition(b"\n")
         read = [*map(Path, json.loads(listing)), *child.tensorflow_files()]
         return serialized, read, fingerprint(read)
@@ -53,16 +49,13 @@ def add_inferred_shapes(parsed: Parsed, settings: JobSettings) -> None:
     request = _without_weights(parsed.graph_def).SerializeToString(deterministic=True)
 
     def run() -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch, "graph.pb")
-            path.write_bytes(request)
-            return child.run_job(
-                "infer_shapes", [str(path)], purpose="inferring shapes", seconds=settings.seconds
-            )
+        return child.run_job(
+            "infer_shapes", purpose="inferring shapes", seconds=settings.seconds, request=request
+        )
 
     key = ("shapes", hashlib.sha256(request).hexdigest(), fingerprint(child.tensorflow_files()))
     inferred = json.loads(cached(settings.cache, key, run))
-    for body, nodes in _bodies(parsed.graph_def):
+    for body, nodes in node_lists(parsed.graph_def):
         for node in nodes:
             if shapes := inferred.get(body, {}).get(node.name):
                 attr = node.attr["_output_shapes"]
@@ -72,16 +65,11 @@ def add_inferred_shapes(parsed: Parsed, settings: JobSettings) -> None:
                     attr.list.shape.add(unknown_rank=dims is None, dim=sizes)
 
 
-def _bodies(graph_def: Any) -> list[tuple[str, Any]]:
-    functions = graph_def.library.function
-    return [("", graph_def.node), *((one.signature.name, one.node_def) for one in functions)]
-
-
 def _without_weights(graph_def: Any) -> Any:
     """A copy in which constants whose values weren't read are placeholders of the same type."""
     copy = new_message("GraphDef")
     copy.CopyFrom(graph_def)
-    for _, nodes in _bodies(copy):
+    for _, nodes in node_lists(copy):
         for node in nodes:
             if "value" in node.attr and node.attr["value"].tensor.omitted_bytes:
                 node.op = "PlaceholderV2" if copy.versions.producer < 23 else "Placeholder"

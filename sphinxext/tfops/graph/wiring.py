@@ -11,6 +11,7 @@ from sphinxext.tfops.values import DType, Tensor, Value
 PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"})
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 CONSTANTS = frozenset({"Const", "HostConst"})
+CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
 MERGES = frozenset({"Merge", "RefMerge", "_XlaMerge"})
 
 
@@ -28,6 +29,10 @@ class Slot(NamedTuple):
     start: int
     #: None when the attribute that would tell is missing or of the wrong kind.
     length: int | None
+
+    def label(self, port: int) -> str:
+        """``x``, or ``values[2]`` within a list."""
+        return f"{self.arg.name}[{port - self.start}]" if self.arg.is_list else self.arg.name
 
 
 @dataclass(slots=True, eq=False)

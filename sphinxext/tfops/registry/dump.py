@@ -4,11 +4,9 @@ from pathlib import Path
 
 from google.protobuf import text_format
 
-from sphinxext.tfops.child import run_job
+from sphinxext.tfops.child import TENSORFLOW_SECONDS, run_job
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.schema import new_message
-
-LIMIT_SECONDS = 300
 
 
 def dump_library(path: Path) -> str:
@@ -18,7 +16,10 @@ def dump_library(path: Path) -> str:
         raise InputError(f"{problem}; give the path of a compiled op library, such as my_ops.so")
     # Absolute, or the loader would look for a bare name among the system's libraries.
     listed = run_job(
-        "dump_library", [str(path.absolute())], purpose="loading the library", seconds=LIMIT_SECONDS
+        "dump_library",
+        [str(path.absolute())],
+        purpose="loading the library",
+        seconds=TENSORFLOW_SECONDS,
     )
     op_list = new_message("OpList")
     op_list.ParseFromString(listed)

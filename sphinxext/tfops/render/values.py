@@ -16,18 +16,14 @@ from sphinxext.tfops.values import (
     Tensor,
     Value,
     byte_size,
+    clipped,
     counted,
 )
 
 MAX_LIST_ITEMS = 24
-MAX_NAME_LENGTH = 300
 # A short tensor is shown whole, since it is often a shape or a padding.
 _WHOLE_TENSOR, _TENSOR_START = 8, 4
 _MAX_STRING_LENGTH = 120
-
-
-def clipped(text: str, length: int = MAX_NAME_LENGTH) -> str:
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[-length // 2 :]}"
 
 
 def type_text(dtype: DType | None, shape: Shape | None) -> str:

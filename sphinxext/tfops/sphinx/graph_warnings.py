@@ -8,12 +8,11 @@ from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
 from sphinxext.tfops.registry.history import Version, version_text
 from sphinxext.tfops.render.anchors import entry_anchor, slug
 from sphinxext.tfops.render.graph.context import terminal_anchors
-from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graphs import graphs_of
 from sphinxext.tfops.sphinx.records import GraphRequest
 from sphinxext.tfops.sphinx.warnings import Cause, warn
-from sphinxext.tfops.values import counted
+from sphinxext.tfops.values import clipped, counted
 
 
 def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> None:

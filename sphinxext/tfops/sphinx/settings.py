@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from sphinxext.tfops.child import LAYOUT_SECONDS, TENSORFLOW_SECONDS
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.sphinx.warnings import Cause, warn
 
@@ -79,10 +80,10 @@ SETTINGS = {
         "Whether op entries take their prose from an installed TensorFlow, if there is one.",
     ),
     "tfops_tensorflow_timeout": Setting(
-        300, _seconds, "The seconds that `:python:` or `:infer-shapes:` may take."
+        TENSORFLOW_SECONDS, _seconds, "The seconds that `:python:` or `:infer-shapes:` may take."
     ),
     "tfops_diagram_timeout": Setting(
-        20, _seconds, "The seconds that the layout of one diagram may take."
+        LAYOUT_SECONDS, _seconds, "The seconds that the layout of one diagram may take."
     ),
 }
 

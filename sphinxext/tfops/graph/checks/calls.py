@@ -10,15 +10,14 @@ from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.wiring import CALLS, Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value, counted
 
-_OUTRIGHT_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 #: Op → the attributes that list the types of its functions' arguments, and of their results.
 _CALL_TYPES = {
-    **dict.fromkeys(_OUTRIGHT_CALLS, ("Tin", "Tout")),
+    **dict.fromkeys(CALLS, ("Tin", "Tout")),
     **dict.fromkeys(("If", "StatelessIf", "Case", "StatelessCase"), ("Tin", "Tout")),
     **dict.fromkeys(("While", "StatelessWhile"), ("T", "T")),
 }
@@ -26,11 +25,7 @@ _CALL_TYPES = {
 
 def _followed_call(program: Program, node: Node) -> Function | None:
     """The function that the importer builds in order to infer this node's shapes."""
-    name = node.op
-    if name in _OUTRIGHT_CALLS and isinstance(func := node.attrs.get("f"), Func):
-        name = func.name
-    function = program.functions.get(name)
-    return function if function and _is_followed(node) else None
+    return program.called_function(node) if _is_followed(node) else None
 
 
 def _is_followed(node: Node) -> bool:
@@ -38,7 +33,7 @@ def _is_followed(node: Node) -> bool:
 
 
 def names_followed_call(node: Node, attr: str) -> bool:
-    return attr == "f" and node.op in _OUTRIGHT_CALLS and _is_followed(node)
+    return attr == "f" and node.op in CALLS and _is_followed(node)
 
 
 def built_on_import(program: Program) -> dict[Function, list[Function]]:

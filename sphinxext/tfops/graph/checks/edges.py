@@ -70,7 +70,7 @@ def _count_inputs_at_top_level(scope: Scope, wired: Wired) -> int:
         if (producer := by_name.get(name)) is None:
             missing_node(scope, wired, name)
         elif producer.op and producer.output_slot(port) is None:
-            outputs = counted(sum(slot.length or 0 for slot in producer.output_slots), "output")
+            outputs = counted(producer.output_count, "output")
             message = f"Node {quoted(name)} has {outputs}, so there is no output {port}."
             scope.report(scope.building, "bad-port", message, wired)
     return len(wired.inputs)
@@ -81,10 +81,9 @@ def _check_dtypes(scope: Scope, wired: Wired, slot: Slot) -> None:
     for port in range(slot.start, slot.start + (slot.length or 0)):
         wanted, endpoint = dtype_of(scope, wired, slot, port), wired.inputs[port]
         if wanted and (given := mismatch(scope, endpoint, wanted)):
-            label = f"{arg.name}[{port - slot.start}]" if arg.is_list else arg.name
             attr = arg.type_attr or arg.type_list_attr
             origin = "attribute" if attr in wired.node.attrs else "the default of"
-            message = f"Input {quoted(label)} must be {wanted}"
+            message = f"Input {quoted(slot.label(port))} must be {wanted}"
             message += f" (by {origin} {quoted(attr)})" if attr and given != wanted.base else ""
             message += f", but {quoted(endpoint.node)} gives {given}"
             message += "; feed it a variable itself." if given == wanted.base else "."

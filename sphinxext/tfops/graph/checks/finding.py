@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.values import clipped
 
 UNKNOWN_OP = "unknown-op"
 
@@ -34,8 +35,7 @@ class Finding:
 def quoted(name: str | bytes) -> str:
     """A name from the file, made safe for one line of a terminal."""
     text = name.decode(errors="replace") if isinstance(name, bytes) else name
-    if len(text) > _MAX_NAME_LENGTH:
-        text = f"{text[: _MAX_NAME_LENGTH // 2]}…{text[-_MAX_NAME_LENGTH // 2 :]}"
+    text = clipped(text, _MAX_NAME_LENGTH)
     if not text.isprintable():
         text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
     return f"'{text}'"

@@ -26,10 +26,16 @@ class Parsed:
     tag_sets: tuple[tuple[str, ...], ...] = ()
 
 
+def node_lists(graph_def: Any) -> list[tuple[str, Any]]:
+    """The top-level NodeDefs, with no name, then those of each function with its name."""
+    functions = graph_def.library.function
+    return [("", graph_def.node), *((one.signature.name, one.node_def) for one in functions)]
+
+
 def graph_from_parsed(parsed: Parsed) -> Graph:
     graph_def = parsed.graph_def
     functions = graph_def.library.function
-    count = len(graph_def.node) + sum(len(function.node_def) for function in functions)
+    count = sum(len(nodes) for _, nodes in node_lists(graph_def))
     if count > MAX_NODES:
         raise InputError(f"the graph has {count:,} nodes; the limit is {MAX_NODES:,}")
     meta_graph = parsed.meta_graph or new_message("MetaGraphDef")

@@ -10,7 +10,7 @@ from google.protobuf import json_format
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers import mistakes
-from sphinxext.tfops.graph.readers.convert import Parsed
+from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.slim import MAX_TEXT_BYTES
 from sphinxext.tfops.proto.text import MAX_NESTING
@@ -68,7 +68,7 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
         json_format.ParseDict(signature, meta_graph.signature_def["serving_default"], True)
     if isinstance(version := document.get("generatedBy"), str) and version[:1].isdigit():
         meta_graph.meta_info_def.tensorflow_version = version
-    for nodes in (graph_def.node, *(function.node_def for function in graph_def.library.function)):
+    for _, nodes in node_lists(graph_def):
         for node in nodes:
             if node.op == "Const" and "value" in node.attr:
                 _mark_if_in_weight_files(node.attr["value"].tensor)

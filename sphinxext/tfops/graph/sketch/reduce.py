@@ -120,7 +120,7 @@ def merge_twins(sketch: Sketch) -> Sketch:
 
 
 def merge_leaves(sketch: Sketch) -> Sketch:
-    """Joins each side computation, which feeds one box and has at most one input, to that box."""
+    """Joins each side computation, a tree of boxes that feeds only one, to that one."""
     home: dict[Part, Part] = {}
     runs = defaultdict(list)
     is_leaf: dict[Part, bool] = {}

@@ -38,7 +38,7 @@ def sketch_by_scope(view: View, max_boxes: int) -> Sketch:
     members = group_by_scope([entry for entry in view.main.walk() if entry in drawn])
     for block in view.functions.values():
         if inside := [entry for entry in block.entries if entry in drawn]:
-            members.append(Group(block.title, block.title, group_by_scope(inside)))
+            members.append(Group(block.title, group_by_scope(inside)))
 
     position = {entry: index for index, entry in enumerate(entries)}
     parts = [Part(Kind.INPUT, name, [entry]) for entry, name in inputs.items()]

@@ -1,14 +1,12 @@
-"""Which nodes only pass a value on, which call a function, and which hold bodies."""
+"""Which nodes only pass a value on, and which hold bodies."""
 
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
-from sphinxext.tfops.values import Func
 
 _PASS_THROUGH = frozenset({"Identity", "IdentityN", "RefIdentity", "ReadVariableOp"})
-_CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
 _LOOPS = frozenset({"While", "StatelessWhile", "_While", "XlaWhile"})
 # Ops whose bodies take the node's own inputs, from this one on.
 _FIRST_PASSED_INPUT = {
@@ -26,11 +24,6 @@ def passed_input(wired: Wired, port: int) -> Endpoint | None:
     # Enter brings a weight into a TensorFlow 1 loop.
     passes = op in _PASS_THROUGH or (op in ("Enter", "RefEnter") and wired.attr("is_constant"))
     return wired.inputs[port] if passes and port < len(wired.inputs) else None
-
-
-def called_function(program: Program, wired: Wired) -> Function | None:
-    target = wired.node.attrs.get("f") if wired.node.op in _CALLS else None
-    return program.functions.get(target.name if isinstance(target, Func) else wired.node.op)
 
 
 def nested_bodies(

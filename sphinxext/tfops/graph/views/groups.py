@@ -11,8 +11,7 @@ MAX_SCOPE_DEPTH = 12
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Group:
-    #: The whole scope, and the part of it that the enclosing group doesn't give.
-    scope: str
+    #: The part of the scope that the enclosing group doesn't give.
     label: str
     members: list["Group | Entry"]
 
@@ -34,10 +33,10 @@ def group_by_scope(entries: Sequence[Entry], within: str = "") -> list[Group | E
         (index, entry.name.removeprefix(prefix).split("/", MAX_SCOPE_DEPTH), entry)
         for index, entry in enumerate(entries)
     ]
-    return _members(items, 0, prefix)
+    return _members(items, 0)
 
 
-def _members(items: list[_Item], depth: int, prefix: str) -> list[Group | Entry]:
+def _members(items: list[_Item], depth: int) -> list[Group | Entry]:
     # A node named like a scope, as "add" beside "add/y", belongs in it.
     by_part: dict[str, list[_Item]] = {}
     ranked: list[tuple[int, Group | Entry]] = []
@@ -52,8 +51,7 @@ def _members(items: list[_Item], depth: int, prefix: str) -> list[Group | Entry]
             continue
         columns = zip(*(parts[depth:] for _, parts, _ in inside), strict=False)
         shared = [column[0] for column in takewhile(lambda part: len(set(part)) == 1, columns)]
-        label = "/".join(shared)
-        members = _members(inside, depth + len(shared), f"{prefix}{label}/")
+        members = _members(inside, depth + len(shared))
         # By its last entry: a scope ends after those that feed it, but may start before them.
-        ranked.append((inside[-1][0], Group(prefix + label, label, members)))
+        ranked.append((inside[-1][0], Group("/".join(shared), members)))
     return [member for _, member in sorted(ranked, key=lambda pair: pair[0])]

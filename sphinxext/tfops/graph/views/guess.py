@@ -55,7 +55,7 @@ class _Flow:
         self.follows_loss: set[Wired] = set()
         count = 0
         for wired in self.main.ordered:
-            inputs = self.inputs(wired)
+            inputs = self.main.data_producers(wired)
             if wired in roles:
                 if roles[wired] == SUMMARY:
                     self.summarised.update(inputs)
@@ -83,17 +83,13 @@ class _Flow:
             if "CrossEntropy" in wired.node.op or not self.follows_loss.isdisjoint(inputs):
                 self.follows_loss.add(wired)
 
-    def inputs(self, wired: Wired) -> list[Wired]:
-        found = (self.main.by_name.get(endpoint.node) for endpoint in wired.inputs)
-        return [source for source in found if source]
-
     def prediction_behind(self, measure: Wired) -> Wired | None:
         """The deepest ancestor that needs fewer inputs than `measure`, which also needs labels."""
         seen, stack = {measure}, [measure]
         found = []
         while stack:
             wired = stack.pop()
-            inputs = [] if is_source(wired) else self.inputs(wired)
+            inputs = [] if is_source(wired) else self.main.data_producers(wired)
             for source in inputs:
                 if source in seen or not self.sources.get(source):
                     continue
@@ -106,7 +102,9 @@ class _Flow:
         best = max(found, key=self.depth.__getitem__, default=None)
         # A loss reshapes or clips the prediction in its own scope first.
         while best and _MEASURE_NAME.search(best.node.name):
-            earlier = [source for source in self.inputs(best) if self.sources.get(source)]
+            earlier = [
+                source for source in self.main.data_producers(best) if self.sources.get(source)
+            ]
             earlier = [source for source in earlier if self.depth[source] < self.depth[best]]
             best = max(earlier, key=self.depth.__getitem__, default=None)
         return best if best and self.depth[best] else None
@@ -186,5 +184,8 @@ def _may_be_result(wired: Wired, flow: _Flow) -> bool:
         or (node.name.endswith("/Exit") and f"{node.name}_1" in flow.main.by_name)
         or (node.op in CONSTANTS and wired.controls)
         # A custom gradient, as in swish, sends its result through an IdentityN and strands this.
-        or (_STRANDED_NAME.search(node.name) and not flow.rerouted.isdisjoint(flow.inputs(wired)))
+        or (
+            _STRANDED_NAME.search(node.name)
+            and not flow.rerouted.isdisjoint(flow.main.data_producers(wired))
+        )
     )

@@ -32,7 +32,7 @@ def _role_of_op(op: str) -> str:
 
 
 def function_roles(program: Program) -> dict[Function, str]:
-    """The functions that save or restore, or that initialise and take no arguments to compute."""
+    """The functions that save or restore, take gradients, or are named as initialisers."""
     roles = {}
     for function in program.graph.functions:
         found = {_role_of_op(node.op) for node in function.nodes}
@@ -68,8 +68,8 @@ def own_roles(program: Program, of_functions: dict[Function, str]) -> dict[Wired
 
 
 def _data_sources(program: Program, wired: Wired) -> list[Wired]:
-    sources = (program.main.by_name.get(endpoint.node) for endpoint in wired.inputs)
-    return [source for source in sources if source and not _WRITES.match(source.node.op)]
+    sources = program.main.data_producers(wired)
+    return [source for source in sources if not _WRITES.match(source.node.op)]
 
 
 def with_suppliers(

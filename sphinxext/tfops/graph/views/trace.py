@@ -8,7 +8,7 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.views import naming
-from sphinxext.tfops.graph.views.calls import called_function, nested_bodies, passed_input
+from sphinxext.tfops.graph.views.calls import nested_bodies, passed_input
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
 from sphinxext.tfops.values import Shape
@@ -186,7 +186,7 @@ class Trace:
 
     def _callee(self, frame: _Frame, wired: Wired) -> _Frame | None:
         """The frame of the function that a node calls, unless that would recurse."""
-        function = called_function(self.program, wired)
+        function = self.program.called_function(wired.node)
         if function is None:
             return None
         name = wired.node.name

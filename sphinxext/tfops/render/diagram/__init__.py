@@ -1,7 +1,6 @@
 """A graph's diagram: inline SVG for HTML, and a PDF file for LaTeX."""
 
 import hashlib
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +22,7 @@ MAX_PRINTED_BOXES = 40
 @dataclass(frozen=True, slots=True)
 class DiagramSettings:
     cache: Path | None = None
-    seconds: float = 20
+    seconds: float = child.LAYOUT_SECONDS
     #: Where LaTeX looks for pictures. None draws SVG.
     pdf_folder: Path | None = None
 
@@ -44,15 +43,13 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
 
 def _lay_out(source: str, output_format: str, settings: DiagramSettings) -> bytes:
     def run() -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch, "graph.dot")
-            path.write_text(source, encoding="utf-8")
-            return child.run_script(
-                "lay_out",
-                [str(path), output_format],
-                purpose="laying out the diagram",
-                seconds=settings.seconds,
-            )
+        return child.run_script(
+            "lay_out",
+            [output_format],
+            purpose="laying out the diagram",
+            seconds=settings.seconds,
+            request=source.encode(),
+        )
 
     return cached(settings.cache, ("diagram", source, output_format), run)
 

@@ -8,8 +8,8 @@ from html import escape
 from sphinxext.tfops.graph.sketch.families import FAMILIES, family_of
 from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch
 from sphinxext.tfops.graph.views.model import Edge
-from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.values import clipped
 
 MAX_WIDTH_POINTS = 4000
 _MAX_CLUSTER_DEPTH = 2

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 from sphinxext.tfops.graph.sketch.model import Part, Sketch
 from sphinxext.tfops.render.diagram import dot
-from sphinxext.tfops.render.values import clipped
 from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.values import clipped
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 # The style sheet sets these, in the theme's colours.

@@ -8,8 +8,8 @@ from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.values import clipped, value_count, value_text
-from sphinxext.tfops.values import Func, Tensor, Value
+from sphinxext.tfops.render.values import value_count, value_text
+from sphinxext.tfops.values import Func, Tensor, Value, clipped
 
 _SHOWN_ELSEWHERE = ("_output_shapes", "_class")
 _MAX_DIGEST_VALUE = 40

@@ -12,7 +12,8 @@ from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Term
 from sphinxext.tfops.render.anchors import entry_anchor, slug
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
 from sphinxext.tfops.render.markdown import markdown_line
-from sphinxext.tfops.render.values import clipped, type_text
+from sphinxext.tfops.render.values import type_text
+from sphinxext.tfops.values import clipped
 
 
 def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:

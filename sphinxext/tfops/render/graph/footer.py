@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from sphinxext.tfops.graph.views import model, roles
 from sphinxext.tfops.render.content import Box, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.values import clipped
-from sphinxext.tfops.values import counted
+from sphinxext.tfops.values import clipped, counted
 
 _REASONS = {
     model.FOLDED: "folded into the lines above (constants, variables, reads and calls)",

@@ -11,8 +11,8 @@ from sphinxext.tfops.render.content import Box, Content, Fold, Inline, Line, Spa
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.needs import needs_lines
 from sphinxext.tfops.render.graph.node import finding_line
-from sphinxext.tfops.render.values import clipped, type_text
-from sphinxext.tfops.values import byte_size, counted
+from sphinxext.tfops.render.values import type_text
+from sphinxext.tfops.values import byte_size, clipped, counted
 
 MAX_OPEN_TERMINALS = 12
 MAX_FINDINGS = 50

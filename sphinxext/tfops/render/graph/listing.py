@@ -8,8 +8,7 @@ from sphinxext.tfops.graph.views.parameters import parameters_used
 from sphinxext.tfops.render.content import Box, Content, Fold, Heading, Inline, Line, Span, code
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.node import destination_spans, render_node, source_spans
-from sphinxext.tfops.render.values import clipped
-from sphinxext.tfops.values import counted
+from sphinxext.tfops.values import clipped, counted
 
 #: A longer list starts with its groups closed, so that it reads as an outline.
 MAX_OPEN_NODES = 120

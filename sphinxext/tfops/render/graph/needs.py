@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.registry.history import OLDEST, version_text
 from sphinxext.tfops.render.content import Inline, Line, OpLinks, code, joined
 from sphinxext.tfops.render.markdown import markdown_line
-from sphinxext.tfops.render.values import clipped
+from sphinxext.tfops.values import clipped
 
 MAX_REASONS = 3
 MAX_OPS = 30

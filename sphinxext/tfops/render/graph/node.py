@@ -10,8 +10,8 @@ from sphinxext.tfops.registry.packages import package_of
 from sphinxext.tfops.render.content import Box, Content, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
-from sphinxext.tfops.render.values import clipped, tensor_values, type_text, value_count
-from sphinxext.tfops.values import counted, text_of
+from sphinxext.tfops.render.values import tensor_values, type_text, value_count
+from sphinxext.tfops.values import clipped, counted, text_of
 
 #: Of a list of outputs, those past this many are shown only if something uses them.
 MAX_UNUSED_PORTS = 16
@@ -146,9 +146,7 @@ def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line
 
 def _port_label(wired: Wired, port: int) -> str:
     slot = wired.output_slot(port)
-    if slot is None:
-        return f"output {port}"
-    return f"{slot.arg.name}[{port - slot.start}]" if slot.arg.is_list else slot.arg.name
+    return slot.label(port) if slot else f"output {port}"
 
 
 def _placement(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Content]:
