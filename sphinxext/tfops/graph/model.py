@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from sphinxext.tfops.graph.saved import SavedParts
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.values import DType, Func, Shape, Value
 
@@ -90,6 +91,13 @@ class Graph:
     gradients: tuple[tuple[str, str], ...] = ()
     #: The definitions in the file's ``stripped_op_list``.
     ops: Mapping[str, Op] = field(default_factory=dict)
+    saved: SavedParts = field(default_factory=SavedParts)
+    #: Where a folder was given: which of its versions or event files this is, in words.
+    chosen: str = ""
+    #: TensorFlow.js: the bytes that each weight takes in the weight files, by node name.
+    stored_bytes: Mapping[str, int] = field(default_factory=dict)
+    #: The file is named and placed like a SavedModel's, whatever it holds.
+    is_in_saved_models_place: bool = False
 
     def all_nodes(self) -> Iterator[Node]:
         yield from self.nodes

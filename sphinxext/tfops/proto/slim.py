@@ -26,7 +26,7 @@ MAX_TEXT_BYTES = 64 << 20
 # A shorter field is copied unseen: walking it in Python would cost more than it saves.
 _SMALL_FIELD_BYTES = 2048
 _HOLDERS_OF_PAYLOADS = ("TensorProto", "AttrValue", "ListValue")
-_NEVER_READ = ("object_graph_def", "collection_def", "debug_info", "experimental_debug_info")
+_NEVER_READ = ("debug_info", "experimental_debug_info")
 _HIGH_BYTES = bytes(range(0x80, 0x100))
 
 

@@ -1,6 +1,7 @@
 """Reads a graph from any supported format, which the content tells apart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sphinxext.tfops.errors import InputError
@@ -12,7 +13,9 @@ from sphinxext.tfops.graph.readers.sniff import parse_file
 
 def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
     try:
-        return parse_file(graph_file(path), tags)
+        file = graph_file(path)
+        is_in_place = file.name in ("saved_model.pb", "saved_model.pbtxt")
+        return replace(parse_file(file, tags), is_in_saved_models_place=is_in_place)
     except OSError as error:
         raise InputError(f"can't be read ({error.strerror}); check the path") from None
 

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node, Port, Signature
+from sphinxext.tfops.graph.readers.saved import saved_parts
 from sphinxext.tfops.proto.attrs import attrs_from_proto, value_from_proto
 from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.proto.slim import MAX_FIELDS
@@ -24,6 +25,10 @@ class Parsed:
     graph_def: Any
     meta_graph: Any = None
     tag_sets: tuple[tuple[str, ...], ...] = ()
+    # These pass into the Graph as they are.
+    chosen: str = ""
+    stored_bytes: Mapping[str, int] = field(default_factory=dict)
+    is_in_saved_models_place: bool = False
 
 
 def node_lists(graph_def: Any) -> list[tuple[str, Any]]:
@@ -58,6 +63,10 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
             for proto in info.stripped_op_list.op
             if proto.name not in bundled.names()
         },
+        saved_parts(meta_graph),
+        parsed.chosen,
+        parsed.stored_bytes,
+        parsed.is_in_saved_models_place,
     )
 
 

@@ -85,6 +85,8 @@ def _tags(tags: Sequence[str]) -> Inline:
 def _file(context: GraphContext) -> Iterator[Inline]:
     graph = context.view.program.graph
     yield str(graph.format)
+    if graph.chosen:
+        yield f", {clipped(graph.chosen)}"
     if graph.tags:
         yield from [", tagged ", _tags(graph.tags)]
     if others := [tags for tags in graph.tag_sets if tags != graph.tags]:
