@@ -99,7 +99,7 @@ def module(project, tf):
     saved = Module()
     signatures = {"serving_default": saved.choose, "branch": saved.branch}
     tf.saved_model.save(saved, str(project.source / "model/7"), signatures)
-    (project.source / "model/10").mkdir()
+    (project.source / "model/3").mkdir()
     return "model"
 
 

@@ -1,6 +1,5 @@
 """Seeded property tests of the wire scanner, the text filter and the event reader."""
 
-import io
 import struct
 from contextlib import suppress
 
@@ -12,11 +11,9 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.readers.events import parse_events
 from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
-from sphinxext.tfops.proto.wire import Span
 
 seeded = settings(derandomize=True, deadline=None, max_examples=120)
 sizes = st.sampled_from([0, 1, 31, 64, 65, 129, 600, 2049, 9000])
@@ -107,7 +104,8 @@ def test_the_line_parser_agrees_with_protobuf(data):
     assert outcome(parse_lines) == outcome(parse_text)
 
 
-def test_a_log_that_is_still_being_written_gives_its_graph():
+def test_a_log_that_is_still_being_written_gives_its_graph(tmp_path):
     graph_def = parse_text(SMALL_GRAPH, "GraphDef").SerializeToString()
     data = event_file(event(graph_def=graph_def), event(step=1))[:-9]
-    assert len(parse_events(io.BytesIO(data), Span(0, len(data))).graph_def.node) == 4
+    (tmp_path / "log").write_bytes(data)
+    assert len(read_graph(tmp_path / "log").nodes) == 4

@@ -19,6 +19,7 @@ from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.model import view_options
 from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 from sphinxext.tfops.render.content import Line
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -32,7 +33,8 @@ def run(arguments: Namespace) -> Result:
     registry = read_registry(arguments.source)
     if arguments.python and not path.is_file():
         raise CommandError(f"{path}: no such file; with --python, give a script")
-    code = path.read_text(encoding="utf-8-sig", errors="replace") if arguments.python else None
+    with about(path):
+        code = require_utf8(file_text(path)) if arguments.python else None
     folder_or_file = path.resolve().parent if arguments.python else path
     origin = Origin(
         folder_or_file, code, arguments.python, tags_of(arguments), "infer-shapes" in given

@@ -30,7 +30,7 @@ def parse_lines(text: str, message_name: str) -> Any:
     message = new_message(message_name)
     try:
         message.ParseFromString(_encode(text, message.DESCRIPTOR))
-    except (InputError, DecodeError, _OtherLayoutError):
+    except (InputError, DecodeError, UnicodeError, _OtherLayoutError):
         return parse_text(text, message_name)
     return message
 
@@ -73,7 +73,7 @@ def _encode_line(line: str, descriptor: Any) -> tuple[str, bytes, Any]:
     if field.message_type:
         return slot, tag, field.message_type
     if match["plain"] and field.type in (field.TYPE_STRING, field.TYPE_BYTES):
-        string = match["plain"].encode()
+        string = match["plain"].encode(errors="surrogateescape")
         return slot, tag + encode_varint(len(string)) + string, None
     message = parse_text(line, descriptor.full_name.removeprefix(_PACKAGE))
     return slot, message.SerializeToString(), None

@@ -30,12 +30,12 @@ _NEVER_READ = ("debug_info", "experimental_debug_info")
 _HIGH_BYTES = bytes(range(0x80, 0x100))
 
 
-def read_binary(path: Path, message_name: str) -> Any:
+def parse_binary_file(path: Path, message_name: str) -> Any:
     with path.open("rb") as file:
-        return parse_span(file, wire.Span(0, path.stat().st_size), message_name)
+        return parse_range(file, wire.ByteRange(0, path.stat().st_size), message_name)
 
 
-def parse_span(file: BinaryIO, span: wire.Span, message_name: str) -> Any:
+def parse_range(file: BinaryIO, span: wire.ByteRange, message_name: str) -> Any:
     message = new_message(message_name)
     try:
         message.ParseFromString(_slim(file, span, message.DESCRIPTOR, 0))
@@ -44,7 +44,7 @@ def parse_span(file: BinaryIO, span: wire.Span, message_name: str) -> Any:
     return message
 
 
-def _slim(file: BinaryIO, span: wire.Span, descriptor: Any, depth: int) -> bytes:
+def _slim(file: BinaryIO, span: wire.ByteRange, descriptor: Any, depth: int) -> bytes:
     if depth > MAX_NESTING:
         raise InputError(f"messages nest more than {MAX_NESTING} deep")
     is_tensor = descriptor.name == "TensorProto"
@@ -58,7 +58,7 @@ def _slim(file: BinaryIO, span: wire.Span, descriptor: Any, depth: int) -> bytes
         if count > MAX_FIELDS and not is_tensor:
             raise InputError(f"a {descriptor.name} has more than {MAX_FIELDS:,} parts, the limit")
         if field.end - field.payload <= _SMALL_FIELD_BYTES:
-            kept += wire.read_span(file, field.start, field.end)
+            kept += wire.read_range(file, field.start, field.end)
         else:
             kept += _slim_field(file, field, descriptor, depth)
         _check_size(len(kept), MAX_BINARY_BYTES)
@@ -74,14 +74,14 @@ def _slim_field(file: BinaryIO, field: wire.Field, owner: Any, depth: int) -> by
     if declared.message_type:
         payload = _slim(file, field.span, declared.message_type, depth + 1)
     elif owner.name in _HOLDERS_OF_PAYLOADS and is_values:
-        payload = wire.read_span(file, field.payload, field.payload + 2 * MAX_STRING_BYTES)
+        payload = wire.read_range(file, field.payload, field.payload + 2 * MAX_STRING_BYTES)
         if declared.type not in (declared.TYPE_BYTES, declared.TYPE_FLOAT, declared.TYPE_DOUBLE):
             payload = payload.rstrip(_HIGH_BYTES)  # Ends on a whole varint.
         omitted = wire.encode_varint(OMITTED_BYTES_FIELD << 3 | wire.VARINT)
         omitted += wire.encode_varint(field.end - field.payload - len(payload))
     else:
         _check_size(field.end - field.payload, MAX_BINARY_BYTES)
-        payload = wire.read_span(file, *field.span)
+        payload = wire.read_range(file, *field.span)
     tag = wire.encode_varint(field.number << 3 | wire.LENGTH_DELIMITED)
     return tag + wire.encode_varint(len(payload)) + payload + omitted
 
@@ -107,10 +107,15 @@ _TEXT_PAYLOAD = re.compile(
 )
 _CHUNK_BYTES = 1 << 20
 _CONTENT_START = re.compile(rb'\s*tensor_content: "(?:[^"\\]|\\[0-7]{3}|\\[^0-7]){1024}')
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+# Strings and comments match too: a string may hold a raw return, and a comment a lone quote.
+_RETURN_OUTSIDE_STRINGS = re.compile(
+    rb"""("(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\#[^\r\n]*+)|\r\n?"""
+)
 _BARE_QUOTE = re.compile(rb'"(?<!\\")')
 
 
-def read_text(path: Path, message_name: str) -> Any:
+def parse_text_file(path: Path, message_name: str) -> Any:
     try:
         return parse_lines(_slim_text(path, keep_lines=False), message_name)
     except InputError as error:
@@ -133,9 +138,16 @@ def _slim_text(path: Path, *, keep_lines: bool) -> str:
 
     kept = bytearray()
     for chunk in _whole_lines(path):
-        kept += _TEXT_PAYLOAD.sub(shorten, chunk)
+        kept += _TEXT_PAYLOAD.sub(shorten, _with_line_feeds(chunk))
         _check_size(len(kept), MAX_TEXT_BYTES)
-    return kept.decode("utf-8-sig", errors="replace")
+    return kept.decode("utf-8-sig", errors="surrogateescape")
+
+
+def _with_line_feeds(chunk: bytes) -> bytes:
+    """Protobuf ends a comment, and counts a line, only at a line feed."""
+    if not _LONE_RETURN.search(chunk):
+        return chunk
+    return _RETURN_OUTSIDE_STRINGS.sub(lambda match: match[1] or b"\n", chunk)
 
 
 def _whole_lines(path: Path) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ VARINT, FIXED64, LENGTH_DELIMITED, FIXED32 = 0, 1, 2, 5
 _MAX_HEADER_BYTES = 20
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     start: int
     end: int
 
@@ -23,8 +23,8 @@ class Field(NamedTuple):
     end: int
 
     @property
-    def span(self) -> Span:
-        return Span(self.payload, self.end)
+    def span(self) -> ByteRange:
+        return ByteRange(self.payload, self.end)
 
 
 class DamagedError(InputError):
@@ -52,12 +52,12 @@ def encode_varint(value: int) -> bytes:
     return bytes(encoded)
 
 
-def read_span(file: BinaryIO, start: int, end: int) -> bytes:
+def read_range(file: BinaryIO, start: int, end: int) -> bytes:
     file.seek(start)
     return file.read(end - start)
 
 
-def fields(file: BinaryIO, span: Span, *, lenient: bool = False) -> Iterator[Field]:
+def fields(file: BinaryIO, span: ByteRange, *, lenient: bool = False) -> Iterator[Field]:
     """With `lenient`, a field that runs past the end is cut there, to tell what the file was."""
     position, end = span
     while position < end:
@@ -80,7 +80,9 @@ def fields(file: BinaryIO, span: Span, *, lenient: bool = False) -> Iterator[Fie
         position = stop
 
 
-def nested(file: BinaryIO, span: Span, *numbers: int, lenient: bool = False) -> Iterator[Span]:
+def nested(
+    file: BinaryIO, span: ByteRange, *numbers: int, lenient: bool = False
+) -> Iterator[ByteRange]:
     """The payloads that a path of field numbers leads to."""
     for field in fields(file, span, lenient=lenient):
         if field.number == numbers[0] and field.wire_type == LENGTH_DELIMITED:

@@ -28,9 +28,9 @@ def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
 
             files = source_files(path)
         elif kind == "graph":
-            from sphinxext.tfops.graph.locate import graph_file
+            from sphinxext.tfops.graph.readers.locate import candidate_files
 
-            files = [graph_file(path)]
+            files = candidate_files(path)
     return fingerprint(files)
 
 

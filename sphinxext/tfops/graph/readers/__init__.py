@@ -5,19 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.locate import graph_file
 from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.readers.sniff import parse_file
+from sphinxext.tfops.graph.readers.dispatch import parse_file
+from sphinxext.tfops.graph.readers.locate import locate, naming
 
 
 def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
     try:
-        file = graph_file(path)
-        is_in_place = file.name in ("saved_model.pb", "saved_model.pbtxt")
-        return replace(parse_file(file, tags), is_in_saved_models_place=is_in_place)
+        file, which = locate(path)
+        with naming(file, path):
+            parsed = parse_file(file, tags)
     except OSError as error:
         raise InputError(f"can't be read ({error.strerror}); check the path") from None
+    return replace(
+        parsed,
+        chosen=", ".join(filter(None, (which, parsed.chosen))),
+        is_in_saved_models_place=file.name in ("saved_model.pb", "saved_model.pbtxt"),
+    )
 
 
 def read_graph(path: Path, tags: Sequence[str] | None = None) -> Graph:

@@ -3,6 +3,11 @@
 import re
 from pathlib import Path
 
+from sphinxext.tfops.proto.formats import FileFormat
+
+OP_LIST_GIVEN = (
+    "this is a list of op definitions; name it in tfops_sources, or in tf-ops's :source:"
+)
 _FORMATS = "a GraphDef, SavedModel, .meta file, event file or TensorFlow.js graph model"
 _EXPORT = "export it with model.export(FOLDER) and give that folder"
 _BESIDE = "which holds no graph; give the saved_model.pb beside it, or their folder"
@@ -15,10 +20,6 @@ _SOURCE_MODEL = "give the SavedModel or GraphDef that it was converted from"
 _BINARY = (
     (rb"....TFL3", f"a TensorFlow Lite model; {_SOURCE_MODEL}"),
     (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model; {_EXPORT}"),
-    (rb"PK\x03\x04.{26}(metadata|config)\.json", f"a Keras .keras model; {_EXPORT}"),
-    (rb"PK\x03\x04", "a zip archive, such as a PyTorch model; if it holds a graph, unpack it"),
-    (rb"\x1f\x8b", "a gzip archive; unpack it and give the graph inside"),
-    (rb"\xff\xfe|\xfe\xff", "UTF-16 text; save it as UTF-8"),
     (rb"\x7fELF", "a compiled library; `tfops dump` lists the ops in one"),
     (rb"\n.{0,9}\x1a\x04root\"", f"a SavedModel's keras_metadata.pb, {_BESIDE}"),
     (rb"\x08\x03\Z", f"a TensorFlow Hub module's tfhub_module.pb, {_BESIDE}"),
@@ -29,7 +30,6 @@ _BINARY = (
 )
 # Searched for in the start of the file.
 _TEXT = (
-    (r"\Aversion https://git-lfs", "a Git LFS pointer, not the file itself; run `git lfs pull`"),
     (r"\Amodel_checkpoint_path", f"a list of checkpoints, {_CHECKPOINT}"),
     (r"(?i)\A\s*<(!doctype|html)", "a web page; download the raw file instead"),
     (r"^[ \t]*calculator\s*:", f"a MediaPipe calculator graph; give {_FORMATS}"),
@@ -38,7 +38,6 @@ _TEXT = (
         r"^(platform|backend|max_batch_size)\s*:",
         "a Triton model configuration; give the model in the numbered folder beside it",
     ),
-    (r"^op\s*\{", "a list of op definitions; name it in tfops_sources, or in tf-ops's :source:"),
 )
 
 
@@ -52,10 +51,11 @@ def explain_binary(path: Path, head: bytes) -> str:
     return f"not a TensorFlow graph, or one that is truncated or damaged; give {_FORMATS}"
 
 
-def explain_text(text: str, first_word: str) -> str:
+def explain_text(found: FileFormat) -> str:
     """Nothing when the text may be a graph with a mistake in it."""
-    if not first_word:
+    if found.is_blank:
         return "the file is empty; export or copy the graph again"
+    text = found.head.decode("utf-8-sig", errors="replace")
     for pattern, explanation in _TEXT:
         if re.search(pattern, text, re.MULTILINE):
             return f"this is {explanation}"
@@ -72,4 +72,12 @@ def explain_json(document: dict[str, object]) -> str:
             f"this is a {kind}, which describes Keras layers and holds no graph; "
             "convert it to a graph model or a SavedModel"
         )
+    keys = {key.replace("_", "").lower() for key in document}
+    if keys & {"metagraphs", "savedmodelschemaversion"}:
+        return "this is a SavedModel written as JSON; give the model's folder or its saved_model.pb"
+    if keys & {"metainfodef", "graphdef"}:
+        return "this is a MetaGraph written as JSON; give the .meta file or the SavedModel's folder"
+    for key in topology if isinstance(topology, dict) else ():
+        if key.lower() in ("node", "nodes"):
+            return f"this JSON has the key {key!r} where a GraphDef has 'node'; give {_FORMATS}"
     return f"this JSON file holds no graph; give {_FORMATS}"

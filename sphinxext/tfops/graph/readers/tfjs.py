@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,27 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers import mistakes
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
+from sphinxext.tfops.graph.readers.json_keys import check_keys, check_message
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.slim import MAX_TEXT_BYTES
 from sphinxext.tfops.proto.text import MAX_NESTING
+from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 
 _BYTES_FIELDS = ("s", "tensorContent", "stringVal")
+_MODEL_KEYS = ("modelTopology", "weightsManifest", "signature", "userDefinedMetadata")
+_WEIGHT_KEYS = ("name", "shape", "dtype", "quantization")
+#: In the weight files. A string's size can't be told from the manifest.
+_BYTES_PER_VALUE = {
+    **{"bool": 1, "uint8": 1, "uint16": 2, "float16": 2},
+    **{"int32": 4, "float32": 4, "complex64": 8},
+}
 
 
 def parse_json(path: Path) -> Parsed:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"this JSON file is over {MAX_TEXT_BYTES >> 20} MiB, the limit")
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = require_utf8(file_text(path))
         return _parse_document(json.loads(text, object_hook=_modernize))
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON, or truncated: {error.msg}", error.lineno) from None
@@ -55,9 +65,11 @@ def _as_base64(value: Any) -> Any:
 
 def _parse_document(document: dict[str, Any]) -> Parsed:
     topology = document.get("modelTopology", document)
+    meta_graph = new_message("MetaGraphDef")
+    check_keys(document, _MODEL_KEYS, "the file")
     if not isinstance(topology, dict) or "node" not in topology:
         raise InputError(mistakes.explain_json(document))
-    meta_graph = new_message("MetaGraphDef")
+    check_message(topology, meta_graph.graph_def.DESCRIPTOR, "the graph")
     graph_def = json_format.ParseDict(topology, meta_graph.graph_def, ignore_unknown_fields=True)
     if topology is document:
         return Parsed(Format.GRAPH_DEF, graph_def)
@@ -65,14 +77,50 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
     metadata = document.get("userDefinedMetadata")
     older_signature = metadata.get("signature") if isinstance(metadata, dict) else None
     if isinstance(signature := document.get("signature") or older_signature, dict):
-        json_format.ParseDict(signature, meta_graph.signature_def["serving_default"], True)
+        _parse_signature(signature, meta_graph.signature_def["serving_default"])
     if isinstance(version := document.get("generatedBy"), str) and version[:1].isdigit():
         meta_graph.meta_info_def.tensorflow_version = version
     for _, nodes in node_lists(graph_def):
         for node in nodes:
             if node.op == "Const" and "value" in node.attr:
                 _mark_if_in_weight_files(node.attr["value"].tensor)
-    return Parsed(Format.TFJS, graph_def, meta_graph)
+    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=_stored_bytes(document))
+
+
+def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
+    check_message(fields, signature.DESCRIPTOR, "the signature")
+    json_format.ParseDict(fields, signature, ignore_unknown_fields=True)
+    for key, port in (fields.get("inputs") or {}).items():
+        # TensorFlow.js fills such an input itself, with a table that the model's initializer made.
+        if isinstance(port, dict) and port.get("resourceId") is not None:
+            del signature.inputs[key]
+
+
+def _stored_bytes(document: dict[str, Any]) -> dict[str, int]:
+    sizes = {}
+    for group in _objects(document.get("weightsManifest")):
+        check_keys(group, ("paths", "weights"), "weightsManifest")
+        for weight in _objects(group.get("weights")):
+            check_keys(weight, _WEIGHT_KEYS, "a weight in weightsManifest")
+            quantization, shape = weight.get("quantization"), weight.get("shape")
+            stored_as = quantization if isinstance(quantization, dict) else weight
+            width = _BYTES_PER_VALUE.get(str(stored_as.get("dtype")))
+            if width and _is_shape(shape):
+                sizes[str(weight.get("name"))] = width * math.prod(weight["shape"])
+    return sizes
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _is_shape(value: object) -> bool:
+    # The bounds keep the product small enough to print.
+    return (
+        isinstance(value, list)
+        and len(value) <= 16
+        and all(isinstance(size, int) and 0 <= size < 2**53 for size in value)
+    )
 
 
 def _mark_if_in_weight_files(tensor: Any) -> None:

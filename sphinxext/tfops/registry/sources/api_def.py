@@ -8,8 +8,9 @@ from typing import Any
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.lines import parse_lines
+from sphinxext.tfops.proto.utf8 import require_utf8
 from sphinxext.tfops.registry.model import Prose, Source
-from sphinxext.tfops.registry.sources.files import read_text
+from sphinxext.tfops.registry.sources.files import source_text
 
 _HEREDOC_START = re.compile(r"""((?:[^#"'<]|<(?!<)|"[^"]*+"|'[^']*+')*+)<<(\w++)\s*+""")
 _AFTER_TERMINATOR = re.compile(r"\s*+($|[}\],;#])")
@@ -19,7 +20,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
 def read_api_def(path: Path, earlier: Mapping[str, Prose]) -> Source:
     """An op may be spread over files: this one adds to what `earlier` has on it."""
     by_name = defaultdict(list)
-    for api_def in parse_lines(_without_heredocs(read_text(path)), "ApiDefs").op:
+    for api_def in parse_lines(_without_heredocs(source_text(path)), "ApiDefs").op:
         if not api_def.graph_op_name:
             raise InputError("an op has no graph_op_name; add the name that it is registered under")
         by_name[api_def.graph_op_name].append(api_def)
@@ -58,10 +59,10 @@ def _without_heredocs(text: str) -> str:
             continue
         field, terminator = start.groups()
         content = []
-        for _, line in lines:
+        for inner_number, line in lines:
             if line.startswith(terminator) and _AFTER_TERMINATOR.match(line, len(terminator)):
                 break
-            content.append(line.translate(_ESCAPES))
+            content.append(require_utf8(line, inner_number).translate(_ESCAPES))
         else:
             raise InputError(
                 f"the text opened by <<{terminator[:40]} never ends, so the file may be truncated; "

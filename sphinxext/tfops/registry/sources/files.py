@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.proto.utf8 import file_text
 
 #: Eight times TensorFlow's Go wrappers, the largest real source. Models have their own limits.
 MAX_SOURCE_BYTES = 16 << 20
@@ -31,9 +32,9 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def read_text(path: Path) -> str:
+def source_text(path: Path) -> str:
     _check_size(path)
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return file_text(path)
 
 
 def _check_size(path: Path) -> None:

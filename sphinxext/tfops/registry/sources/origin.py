@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Source
-from sphinxext.tfops.registry.sources.files import CHECKOUT_PARTS, read_text
+from sphinxext.tfops.registry.sources.files import CHECKOUT_PARTS, source_text
 
 # Nobody else documents this many built-in ops. TensorFlow's smallest source has 41.
 _MANY_OPS = 30
@@ -18,7 +18,7 @@ _VERSION = re.compile(r"""^(?:TF)?_VERSION = ["'](\d[\w.+-]*)["']""", re.MULTILI
 def tensorflows(what: str, version_files: list[Path]) -> str:
     """``TensorFlow 2.21.0's api_def files (Apache-2.0)``, with the version if a file states it."""
     for file in version_files:
-        if file.is_file() and (version := _VERSION.search(read_text(file))):
+        if file.is_file() and (version := _VERSION.search(source_text(file))):
             return f"TensorFlow {version[1]}'s {what} (Apache-2.0)"
     return f"TensorFlow's {what} (Apache-2.0)"
 

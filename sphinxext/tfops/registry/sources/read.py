@@ -14,20 +14,18 @@ from sphinxext.tfops.errors import Diagnostic, InputError
 from sphinxext.tfops.registry.model import Op, Prose, Source
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.registry.sources import files, origin
-from sphinxext.tfops.registry.sources.kinds import EXPECTED, Kind, NotASourceError, kind_of
+from sphinxext.tfops.registry.sources.kinds import EXPECTED, NotASourceError, SourceKind, kind_of
 from sphinxext.tfops.registry.sources.mending import mend_source
 
 Known = Callable[[str], Op | None]
 
 # In a folder, a later kind wins; and Go's wrappers need the definitions before them.
 _CREDITED_AS = {
-    Kind.BINARY: "op definitions",
-    Kind.META_GRAPH: "op definitions",
-    Kind.SAVED_MODEL: "op definitions",
-    Kind.OP_LIST: "op definitions",
-    Kind.CPP: "op registrations",
-    Kind.GO: "Go wrappers",
-    Kind.API_DEF: "api_def files",
+    SourceKind.MODEL: "op definitions",
+    SourceKind.OP_LIST: "op definitions",
+    SourceKind.CPP: "op registrations",
+    SourceKind.GO: "Go wrappers",
+    SourceKind.API_DEF: "api_def files",
 }
 
 
@@ -89,28 +87,22 @@ def _read_single(path: Path, known: Known) -> Source:
     return origin.credit(mend_source(_read_file(path, kind, known, {})), path, _CREDITED_AS[kind])
 
 
-def _read_file(path: Path, kind: Kind, known: Known, earlier: Mapping[str, Prose]) -> Source:
-    if kind is Kind.CPP:
+def _read_file(path: Path, kind: SourceKind, known: Known, earlier: Mapping[str, Prose]) -> Source:
+    if kind is SourceKind.CPP:
         from sphinxext.tfops.registry.sources.cpp import read_cpp
 
         return read_cpp(path)
-    if kind is Kind.GO:
+    if kind is SourceKind.GO:
         from sphinxext.tfops.registry.sources.go import read_go
 
         return read_go(path, known)
-    if kind is Kind.API_DEF:
+    if kind is SourceKind.API_DEF:
         from sphinxext.tfops.registry.sources.api_def import read_api_def
 
         return read_api_def(path, earlier)
     from sphinxext.tfops.registry.sources import op_lists
 
-    if kind is Kind.BINARY:
-        return op_lists.read_binary(path)
-    if kind is Kind.OP_LIST:
-        return op_lists.read_text_op_list(path)
-    return op_lists.read_text_model(
-        path, "MetaGraphDef" if kind is Kind.META_GRAPH else "SavedModel"
-    )
+    return op_lists.read_model(path) if kind is SourceKind.MODEL else op_lists.read_op_list(path)
 
 
 def _read_folder(folder: Path, known: Known) -> Source:
@@ -134,7 +126,7 @@ def _read_folder(folder: Path, known: Known) -> Source:
 
     ops: dict[str, Op] = {}
     go_functions: dict[str, str] = {}
-    layers: dict[Kind, dict[str, Prose]] = {}
+    layers: dict[SourceKind, dict[str, Prose]] = {}
     for kind in _CREDITED_AS:
         for path in by_kind[kind]:
             with reporting(path):
@@ -150,10 +142,10 @@ def _read_folder(folder: Path, known: Known) -> Source:
     return Source(ops, _merge_prose(layers, folder), go_functions, tuple(diagnostics))
 
 
-def _merge_prose(layers: dict[Kind, dict[str, Prose]], folder: Path) -> dict[str, Prose]:
+def _merge_prose(layers: dict[SourceKind, dict[str, Prose]], folder: Path) -> dict[str, Prose]:
     # Go's prose is a worn copy of api_def's: where both have an op, it has nothing to add.
-    for name in layers.get(Kind.API_DEF, ()):
-        layers.get(Kind.GO, {}).pop(name, None)
+    for name in layers.get(SourceKind.API_DEF, ()):
+        layers.get(SourceKind.GO, {}).pop(name, None)
     sources = [
         origin.credit(mend_source(Source(prose=prose)), folder, _CREDITED_AS[kind])
         for kind, prose in layers.items()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops.errors import Diagnostic, InputError
+from sphinxext.tfops.proto.utf8 import NOT_UTF8, STRAY_BYTE, file_text
 from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.opdef import source_from_protos
 from sphinxext.tfops.registry.sources.cpp.builder import build_op_def
@@ -61,7 +62,7 @@ def _text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is over {MAX_FILE_BYTES:,} bytes; {USE_DUMP}")
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return file_text(path)
     except OSError as error:
         raise InputError(f"can't read the file: {error.strerror}") from None
 
@@ -79,7 +80,9 @@ def _op_def(chain: Chain, earlier: Any) -> Any:
 
 def _diagnostic(chain: Chain, error: UnresolvedError | InputError, path: Path) -> Diagnostic:
     subject = f"op {chain.name[:80]!r}" if chain.name else "an op"
-    if isinstance(error, UnresolvedError):
+    if STRAY_BYTE.search(str(error)):
+        message = f"{subject} is left out: {NOT_UTF8}"
+    elif isinstance(error, UnresolvedError):
         message = f"{subject} is left out: {error}; {USE_DUMP}"
     else:
         message = f"{subject} is left out as invalid: {error}"

@@ -8,6 +8,7 @@ from typing import Any
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.schema import dtype_of, new_message
+from sphinxext.tfops.proto.utf8 import NOT_UTF8
 from sphinxext.tfops.registry.sources.cpp.chains import FLAGS, Call, Chain
 from sphinxext.tfops.registry.sources.cpp.specs import check_default, read_argument, read_attr
 
@@ -32,7 +33,7 @@ def build_op_def(chain: Chain) -> Any:
             if op_def.HasField("deprecation") or abs(call.number) >= 2**31:
                 raise InputError("Deprecated() takes one GraphDef version, once", call.line)
             op_def.deprecation.version = call.number
-            op_def.deprecation.explanation = call.text.decode(errors="replace")
+            op_def.deprecation.explanation = _prose(call)
         elif call.method == "Doc":
             if has_doc:
                 raise InputError("Doc() may be called only once", call.line)
@@ -85,8 +86,15 @@ def _add_members(chain: Chain, op_def: Any) -> dict[str, Any]:
     return members
 
 
+def _prose(call: Call) -> str:
+    try:
+        return call.text.decode()
+    except UnicodeDecodeError:
+        raise InputError(NOT_UTF8, call.line) from None
+
+
 def _add_doc(call: Call, op_def: Any, members: Mapping[str, Any]) -> None:
-    lines = call.text.decode(errors="replace").split("\n")
+    lines = _prose(call).split("\n")
     text = "\n".join(line.rstrip(string.whitespace) for line in lines)
     op_def.summary, *rest = text.strip("\n").split("\n")
     description: list[str] = []

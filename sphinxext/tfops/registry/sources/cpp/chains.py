@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sphinxext.tfops.proto.utf8 import require_utf8
 from sphinxext.tfops.registry.sources.cpp.constants import Constants, UnresolvedError
 from sphinxext.tfops.registry.sources.cpp.preprocessor import Preprocessor
 from sphinxext.tfops.registry.sources.cpp.tokens import Branch, Cursor, Token, doubts, tokenize
@@ -151,10 +152,13 @@ class _Finder:
         if not cursor.accept("("):
             raise UnresolvedError.by_token(cursor.peek(), chain.branches)
         values: list[bytes | int] = []
+        start = cursor.position
         while not cursor.accept(")"):
             if values:
                 cursor.accept(",")
             values.append(self._constants.evaluate(chain.branches, ends=(",", ")")))
+        for token in cursor.since(start):
+            require_utf8(token.text, token.line)
         if tuple(map(type, values)) != parameters:
             raise UnresolvedError(f"`{method.text}` has the wrong arguments", method.line)
         text = next((value for value in values if isinstance(value, bytes)), b"")

@@ -77,7 +77,7 @@ def _unescape(match: re.Match[bytes]) -> bytes:
 
 
 def _literal(token: Token) -> bytes:
-    inside = token.text.partition('"')[2][:-1].encode()
+    inside = token.text.partition('"')[2][:-1].encode(errors="surrogateescape")
     if token.kind == "raw":
         return inside[inside.index(b"(") + 1 : inside.rindex(b")")]
     return _ESCAPE.sub(_unescape, inside)

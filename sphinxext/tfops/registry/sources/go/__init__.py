@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from sphinxext.tfops.proto.utf8 import require_utf8
 from sphinxext.tfops.registry.model import Arg, Op, Prose, Source
-from sphinxext.tfops.registry.sources.files import read_text
+from sphinxext.tfops.registry.sources.files import source_text
 from sphinxext.tfops.registry.sources.go import gofmt
 from sphinxext.tfops.registry.sources.go.comments import parse_setter, parse_wrapper
 from sphinxext.tfops.registry.sources.go.syntax import Wrapper, parse_wrappers
@@ -15,7 +16,7 @@ from sphinxext.tfops.registry.sources.mending import undo_renames
 
 def read_go(path: Path, known: Callable[[str], Op | None]) -> Source:
     """Defines only the ops that `known` lacks: Go shows too little of a definition."""
-    wrappers = parse_wrappers(read_text(path))
+    wrappers = parse_wrappers(require_utf8(source_text(path)))
     if not wrappers:
         raise NotASourceError(f"this Go file has no generated op wrappers; {EXPECTED}")
     reformatted = gofmt.was_applied(wrapper.comment for wrapper in wrappers)
