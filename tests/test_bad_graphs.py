@@ -46,6 +46,8 @@ CASES = {
         "unreadable",
         "not a valid graph model",
     ),
+    "fenced": (f"```\n{SMALL_GRAPH}```", {}, "unreadable", "Markdown code fence"),
+    "json-comment": ('// A graph\n{"node": []}', {}, "unreadable", "opens with a // or /* comment"),
     "utf16": (SMALL_GRAPH.encode("utf-16"), {}, "unreadable", "save it as UTF-8"),
     "a.keras": (keras_archive(), {}, "unreadable", "Keras .keras model; export it"),
     "a.h5": (b"\x89HDF\r\n\x1a\n\0\0", {}, "unreadable", "Keras .h5 model; export it"),

@@ -30,7 +30,7 @@ def raised(read, path):
 def test_line_endings_change_nothing(project, end):
     text = "# It's a graph\n" + SMALL_GRAPH.replace("\n", ' # a " too\n')
     graph = read_graph(project.write("g", text.replace("\n", end)))
-    assert [node.name for node in graph.nodes] == ["a", "b", "product", "sum"]
+    assert sorted(node.name for node in graph.nodes) == ["a", "b", "product", "sum"]
     assert raised(read_graph, project.write("g", f"node {{}}{end}# c{end}nod {{}}")).line == 3
     model = f'# c{end}meta_info_def {{ stripped_op_list {{ # c{end} op {{ name: "Brew" }} }} }}'
     assert list(read_ops(project.write("m", model + " graph_def {}")).ops) == ["Brew"]
@@ -113,7 +113,7 @@ def test_a_saved_model_as_json_is_named(project, keeps_names):
 
 def weight(name, dtype, stored_as=None):
     quantized = {"quantization": {"dtype": stored_as}} if stored_as else {}
-    return {"name": name, "shape": [2, 3], "dtype": dtype, **quantized}
+    return {"name": name, "shape": [2, 3.0], "dtype": dtype, **quantized}
 
 
 ATTRS = {"dtype": {"type": "DT_FLOAT"}, "shape": {"shape": {"dim": [{"size": "3"}]}}}

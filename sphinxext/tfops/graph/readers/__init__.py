@@ -8,12 +8,12 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.readers.dispatch import parse_file
-from sphinxext.tfops.graph.readers.locate import locate, naming
+from sphinxext.tfops.graph.readers.locate import graph_file, naming
 
 
 def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
     try:
-        file, which = locate(path)
+        file, which = graph_file(path)
         with naming(file, path):
             parsed = parse_file(file, tags)
     except OSError as error:

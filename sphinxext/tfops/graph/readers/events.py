@@ -15,7 +15,8 @@ from sphinxext.tfops.proto import slim, wire
 from sphinxext.tfops.proto.wire import ByteRange
 
 HOW_TO_LOG = (
-    "log one with tf.summary.graph, or trace a call of a tf.function that has no jit_compile"
+    "log one with tf.summary.graph, or trace a call of a tf.function that has no jit_compile "
+    "(Keras 3's TensorBoard callback logs only a list of layers)"
 )
 
 # A record is its length, a checksum, an Event message and another checksum.

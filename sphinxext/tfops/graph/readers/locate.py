@@ -31,7 +31,7 @@ class _Listing(NamedTuple):
     subfolders: list[Path]
 
 
-def locate(path: Path) -> Located:
+def graph_file(path: Path) -> Located:
     if path.is_file():
         return Located(path, _version(path))
     if not path.is_dir():
@@ -45,7 +45,7 @@ def locate(path: Path) -> Located:
 
 
 def candidate_files(path: Path) -> list[Path]:
-    """Every file that `locate` may choose or depend on, found without opening any."""
+    """Every file that `graph_file` may choose or depend on, found without opening any."""
     path = Path(os.path.realpath(path))
     found = _candidates(path) if path.is_dir() else ()
     return [file for files in found for file in files] or [path]

@@ -30,6 +30,8 @@ _BINARY = (
 )
 # Searched for in the start of the file.
 _TEXT = (
+    (r"\A\s*```", "inside a Markdown code fence; remove the lines of backticks"),
+    (r"\A\s*/[/*]", "text that opens with a // or /* comment, which no graph format allows"),
     (r"\Amodel_checkpoint_path", f"a list of checkpoints, {_CHECKPOINT}"),
     (r"(?i)\A\s*<(!doctype|html)", "a web page; download the raw file instead"),
     (r"^[ \t]*calculator\s*:", f"a MediaPipe calculator graph; give {_FORMATS}"),

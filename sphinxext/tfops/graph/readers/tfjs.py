@@ -2,7 +2,6 @@
 
 import base64
 import json
-import math
 from pathlib import Path
 from typing import Any
 
@@ -105,8 +104,8 @@ def _stored_bytes(document: dict[str, Any]) -> dict[str, int]:
             quantization, shape = weight.get("quantization"), weight.get("shape")
             stored_as = quantization if isinstance(quantization, dict) else weight
             width = _BYTES_PER_VALUE.get(str(stored_as.get("dtype")))
-            if width and _is_shape(shape):
-                sizes[str(weight.get("name"))] = width * math.prod(weight["shape"])
+            if width and isinstance(shape, list):
+                sizes[str(weight.get("name"))] = width * _count_values(shape)
     return sizes
 
 
@@ -114,13 +113,13 @@ def _objects(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _is_shape(value: object) -> bool:
-    # The bounds keep the product small enough to print.
-    return (
-        isinstance(value, list)
-        and len(value) <= 16
-        and all(isinstance(size, int) and 0 <= size < 2**53 for size in value)
-    )
+def _count_values(shape: list[Any]) -> int:
+    count = 1
+    for size in map(int, shape):
+        count *= size
+        if not 0 <= count < 2**63:
+            raise InputError("a weight in weightsManifest has a negative or impossibly large shape")
+    return count
 
 
 def _mark_if_in_weight_files(tensor: Any) -> None:
