@@ -143,7 +143,7 @@ class Project:
     def role(self, name, text):
         return role(self.syntax, name, text)
 
-    def build(self, builder="html", parallel=0, out=None, run=Sphinx.build):
+    def build(self, builder="html", parallel=0, out=None, run=Sphinx.build, **arguments):
         out = self.root / (out or builder)
         log, read = io.StringIO(), []
         with patch_docutils(self.source), docutils_namespace():
@@ -154,9 +154,9 @@ class Project:
                 self.root / "doctrees",
                 builder,
                 confoverrides={"nitpicky": True},
-                status=None,
                 warning=log,
                 parallel=parallel,
+                **{"status": None, **arguments},
             )
             app.connect("env-before-read-docs", lambda app, env, names: read.extend(names))
             run(app)

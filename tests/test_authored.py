@@ -1,5 +1,7 @@
 """What authors write in and around ``tf-graph``."""
 
+import difflib
+
 import pytest
 from projects import SMALL_GRAPH, Project, node, node_names, rows
 
@@ -59,3 +61,22 @@ def test_a_note_holds_any_markup(project):
     parts = (".footnote-reference", "a .tf-op-ref", ".math", "img[src='_images/i.svg']", "#op-Neg")
     assert [part for part in parts if not note.select(part)] == []
     assert "In print" not in note.get_text()
+
+
+def test_suggestions_for_gone_targets_compare_few_names(project, monkeypatch):
+    compared, close_matches = [], difflib.get_close_matches
+
+    def counting(word, names, **options):
+        compared.append(len(names))
+        return close_matches(word, names, **options)
+
+    monkeypatch.setattr(difflib, "get_close_matches", counting)
+    project.write(
+        "g.pbtxt", "".join(f'node {{ name: "block_{n}/gate" op: "NoOp" }}\n' for n in range(1000))
+    )
+    graph = project.directive("tf-graph", "g.pbtxt", "blok_567/gate\n   A note.", name="g")
+    project.page("index", graph, ":tfnode:`g:block_765/gat`")
+    note, link = project.build("text").warnings
+    assert "did you mean 'block_567/gate'" in note
+    assert "did you mean 'block_765/gate'" in link
+    assert max(compared) < 30

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 
@@ -196,3 +197,37 @@ def test_a_cache_that_cannot_be_written_is_done_without(site):
     build = site.build()
     assert build.warnings == []
     assert build.page("graph").select(".tf-diagram")
+
+
+def test_a_link_follows_an_edited_caption_and_a_label_that_comes_and_goes(project):
+    project.write("g.pbtxt", SMALL_GRAPH)
+    project.page("index", project.contents("a", "b"), ":ref:`g`")
+    project.page("b")
+
+    def graph(caption):
+        return project.directive("tf-graph", "g.pbtxt", name="g", caption=caption, no_diagram=True)
+
+    for name, text, expected in [
+        ("a", graph("First"), "First"),
+        ("a", graph("Second"), "Second"),
+        ("b", ".. _g:\n\nMine\n----", "Mine"),
+        ("b", "", "Second"),
+    ]:
+        project.page(name, text)
+        build = project.build()
+        assert build.warnings == []
+        assert build.page().select_one(".std-ref").get_text() == expected
+
+
+def test_a_missing_diagram_is_tried_again(project):
+    project.configure(tfops_diagram_timeout=0.001)
+    project.page("index", project.directive("tf-graph", body=SMALL_GRAPH))
+    assert [len(project.build().warnings) for _ in range(2)] == [1, 1]
+
+
+def test_an_unchanged_rebuild_reports_no_changed_setting(project):
+    project.page("index", project.directive("tf-op", "Abs"))
+    project.build()
+    status = io.StringIO()
+    assert (project.build(status=status).out / "_static/tfops.css").exists()
+    assert "configuration has changed" not in status.getvalue()

@@ -108,3 +108,30 @@ def test_an_authors_page_in_the_folder_wins_however_the_folder_is_written(projec
     build = project.build()
     assert build.warnings == []
     assert build.page().select_one("div.body p a")["href"] == "ops/tips.html#op-CTCLoss"
+
+
+def test_deleting_the_mark_keeps_an_edit_with_no_warning(either_project):
+    p = either_project
+    suffixes = {".md": "markdown"} if p.syntax == "md" else {".rst": "restructuredtext"}
+    p.configure(tfops_reference="ops", source_suffix=suffixes)
+    p.page("index", p.contents("ops/index"))
+
+    def generate():
+        return p.build(run=lambda app: None).warnings
+
+    assert generate() == []
+    index, math, logic = (p.source / f"ops/{n}.{p.syntax}" for n in ("index", "math", "logic"))
+    mark, _, origin, rest = math.read_text().split("\n", 3)
+    generated = math.read_text()
+    math.write_text(mark + "\n" + rest)  # As release 0.1.0 wrote it.
+    assert generate() == []
+    assert math.read_text() == generated
+    edits = {
+        index: index.read_text().split("\n", 3)[3] + "\nMy edit.\n",
+        math: rest + "\nMy edit.\n",
+        logic: f"{origin}\n\nAll my own words.\n",
+    }
+    for path, text in edits.items():
+        path.write_text(text)
+    assert generate() == []
+    assert {path: path.read_text() for path in edits} == edits

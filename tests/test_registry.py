@@ -109,3 +109,8 @@ def test_no_note_shares_ten_words_with_upstream(shared, tf):
     upstream = set().union(*map(runs_of_ten, texts))
     assert len(upstream) > 50_000
     assert [key for key, note in all_notes() if runs_of_ten(note) & upstream] == []
+
+
+@pytest.mark.parametrize("name", ["TensorMapLookup", "TensorMapInsert", "TensorMapErase"])
+def test_gradients_of_modules_that_tensorflow_loads_late(name):
+    assert bundled.facts(name).gradient == "registered"

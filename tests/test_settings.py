@@ -4,6 +4,7 @@ import sys
 import pytest
 from projects import CUSTOM_OPS, SMALL_GRAPH, node_names
 
+from sphinxext.tfops.sphinx.settings import SETTINGS
 from sphinxext.tfops.sphinx.warnings import Cause
 
 
@@ -80,3 +81,23 @@ def test_each_warning_has_a_type_that_suppresses_it(project):
     project.configure(suppress_warnings=types, **settings)
     build = project.build()
     assert (build.read, build.warnings) == (["index"], [])
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.parametrize("value", ["a\0b", ["a\0b"]])
+def test_a_nul_in_a_setting_warns_once(project, name, value):
+    project.configure(**{name: value})
+    project.page("index")
+    (warning,) = project.build("text").warnings
+    assert f"{name}: it holds a NUL character" in warning
+
+
+def test_a_nul_in_an_argument_or_option_warns_once(project):
+    project.page(
+        "index",
+        project.directive("tf-graph", "a\0b.pb"),
+        project.directive("tf-graph", "g.pb", name="a\0b"),
+        project.directive("tf-graph", "g.pb", outputs="a\0b"),
+        project.directive("tf-ops", source="a\0b"),
+    )
+    assert ["holds a NUL" in warning for warning in project.build().warnings] == [True] * 4

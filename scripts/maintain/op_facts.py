@@ -1,9 +1,11 @@
 """What the running TensorFlow knows about an op besides its definition."""
 
+import importlib
 import inspect
 import re
 import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +56,17 @@ def _supported_dtypes(kernel_defs: list[Any]) -> dict[str, list[str]]:
     }
 
 
+@cache
+def _load_gradients() -> None:
+    """``import tensorflow`` leaves out some of the modules that register gradients."""
+    registers = re.compile(r"^@?[\w.]*(?:RegisterGradient|NotDifferentiable|NoGradient)\(", re.M)
+    for path in sorted(_ROOT.rglob("*.py")):
+        if registers.search(path.read_text("utf-8")):
+            importlib.import_module(".".join(path.relative_to(_ROOT.parent).with_suffix("").parts))
+
+
 def gradient(name: str) -> str:
+    _load_gradients()
     if name not in ops._gradient_registry.list():
         return ""
     return "registered" if ops._gradient_registry.lookup(name) else "not differentiable"

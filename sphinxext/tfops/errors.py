@@ -1,8 +1,10 @@
 """How readers report bad input. They never log: the caller knows where the author is."""
 
 import difflib
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 
 class InputError(Exception):
@@ -41,6 +43,31 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if not near:
         return ""
     return "; did you mean " + " or ".join(repr(by_lower_case[key]) for key in near) + "?"
+
+
+class NameIndex:
+    """For many suggestions among many names: compares only those that start or end most alike."""
+
+    _NEIGHBOURS = 6
+
+    def __init__(self, known: Collection[str]) -> None:
+        self._known = known
+
+    @cached_property
+    def _orders(self) -> dict[int, list[tuple[str, str]]]:
+        """The names, sorted as read forwards and as read backwards."""
+        return {
+            step: sorted((name.lower()[::step], name) for name in self._known) for step in (1, -1)
+        }
+
+    def suggestion(self, name: str) -> str:
+        if len(self._known) <= 10 * self._NEIGHBOURS:
+            return suggestion(name, self._known)
+        near = []
+        for step, order in self._orders.items():
+            place = bisect(order, (name.lower()[::step], ""))
+            near += order[max(place - self._NEIGHBOURS, 0) : place + self._NEIGHBOURS]
+        return suggestion(name, (known for _, known in near))
 
 
 def op_suggestion(name: str, known: Iterable[str]) -> str:

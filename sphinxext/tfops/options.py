@@ -1,8 +1,11 @@
 """The options of directives and commands, declared with their help."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+
+NUL_MESSAGE = "holds a NUL character; remove it"
 
 
 class Option(NamedTuple):
@@ -10,6 +13,13 @@ class Option(NamedTuple):
     metavar: str = ""
     #: None for a flag. Raises ValueError.
     parse: Callable[[str], object] | None = None
+
+
+def has_nul(value: object) -> bool:
+    """No path can hold one, and Python's file functions raise ValueError at it."""
+    if isinstance(value, list | tuple):
+        return any(map(has_nul, value))
+    return isinstance(value, str | os.PathLike) and "\0" in str(value)
 
 
 def words(value: str | None) -> tuple[str, ...]:

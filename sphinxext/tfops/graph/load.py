@@ -27,19 +27,22 @@ class Origin:
 @dataclass(frozen=True, slots=True)
 class Loaded:
     graph: Graph
-    #: The files that Python code read, TensorFlow's own among them where it was used.
+    #: TensorFlow's own files, where it inferred shapes.
     also_read: tuple[Path, ...] = ()
     #: Why shapes could not be inferred. The graph is still worth showing.
     problem: InputError | None = None
+    #: Of the run of the Python code that gave the graph.
+    run_id: str = ""
 
 
 def load(origin: Origin, settings: JobSettings) -> Loaded:
     """Raises InputError."""
     also_read: list[Path] = []
+    run_id = ""
     if origin.text is None:
         parsed = parse_path(origin.path, origin.tags)
     elif origin.is_python:
-        parsed, also_read = tensorflow_jobs.trace_python(origin.text, origin.path, settings)
+        parsed, run_id = tensorflow_jobs.trace_python(origin.text, origin.path, settings)
     else:
         parsed = Parsed(Format.GRAPH_DEF, parse_text(origin.text, "GraphDef"))
     problem = None
@@ -49,4 +52,4 @@ def load(origin: Origin, settings: JobSettings) -> Loaded:
             tensorflow_jobs.add_inferred_shapes(parsed, settings)
         except ChildError as error:
             problem = error
-    return Loaded(graph_from_parsed(parsed), tuple(also_read), problem)
+    return Loaded(graph_from_parsed(parsed), tuple(also_read), problem, run_id)

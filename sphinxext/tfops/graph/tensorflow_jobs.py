@@ -1,47 +1,58 @@
 """The two ways of getting a graph that need TensorFlow: tracing Python, and inferring shapes."""
 
 import hashlib
+import io
 import json
-import sys
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops import child
-from sphinxext.tfops.cache import Fingerprint, cached, fingerprint
+from sphinxext.tfops.cache import cached, fingerprint
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
+from sphinxext.tfops.graph.traces import Trace, search_path, trace_key
 from sphinxext.tfops.proto.schema import new_message
+from sphinxext.tfops.proto.slim import parse_span
+from sphinxext.tfops.proto.wire import Span
 
 
 @dataclass(frozen=True, slots=True)
 class JobSettings:
     cache: Path | None = None
     seconds: float = child.TENSORFLOW_SECONDS
+    #: Whether a trace from an earlier build may be used.
+    reuses_traces: bool = True
+    #: This build's traces, so that no code runs twice in it.
+    traces: dict[tuple[str, Path], Trace] = field(default_factory=dict)
 
 
-def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed, list[Path]]:
-    """The graph that `code` leaves in ``graph`` when run in `folder`, and the files it read."""
+def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed, str]:
+    """The graph that `code` leaves in ``graph`` when run in `folder`, and the id of that run."""
 
-    def run() -> tuple[bytes, list[Path], Fingerprint]:
-        search_path = [str(Path(entry).absolute()) for entry in sys.path]
+    def run() -> Trace:
         result = child.run_job(
             "trace_python",
             purpose="running the Python code",
             seconds=settings.seconds,
-            request=json.dumps({"code": code, "path": search_path}).encode(),
+            request=json.dumps({"code": code, "path": search_path()}).encode(),
             cwd=folder,
         )
-        listing, _, serialized = result.partition(b"\n")
-        read = [*map(Path, json.loads(listing)), *child.tensorflow_files()]
-        return serialized, read, fingerprint(read)
+        start = result.index(b"\n") + 1
+        slim = parse_span(io.BytesIO(result), Span(start, len(result)), "MetaGraphDef")
+        return Trace(uuid.uuid4().hex, slim.SerializeToString(), json.loads(result[:start]))
 
-    serialized, read, _ = cached(
-        settings.cache, ("python", code, folder), run, lambda old: fingerprint(old[1]) == old[2]
-    )
+    def can_reuse(old: Trace) -> bool:
+        return settings.reuses_traces and old.is_current()
+
+    if (code, folder) not in settings.traces:
+        key = trace_key(code, folder)
+        settings.traces[code, folder] = cached(settings.cache, key, run, can_reuse)
+    trace = settings.traces[code, folder]
     meta_graph = new_message("MetaGraphDef")
-    meta_graph.ParseFromString(serialized)
-    return Parsed(Format.PYTHON, meta_graph.graph_def, meta_graph), read
+    meta_graph.ParseFromString(trace.meta_graph)
+    return Parsed(Format.PYTHON, meta_graph.graph_def, meta_graph), trace.run_id
 
 
 def add_inferred_shapes(parsed: Parsed, settings: JobSettings) -> None:

@@ -1,1 +1,1 @@
-"""Scripts that `child` runs in a process of their own. Nothing imports them."""
+"""Scripts that `child` runs in a process of their own. The build never imports them."""

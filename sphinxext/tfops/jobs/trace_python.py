@@ -1,14 +1,10 @@
-"""Runs an author's code, and writes the files that it read and the graph that it left.
+"""Runs an author's code, and writes what it read and the graph that it left.
 
 The result is one line of JSON, then a MetaGraphDef.
 """
 
-import ast
 import json
-import os
-import site
 import sys
-import tempfile
 import traceback
 from pathlib import Path
 from typing import Any
@@ -89,50 +85,22 @@ def describe(target: Any) -> Any:
     return meta_graph
 
 
-def named_paths(code: str) -> set[Path]:
-    """TensorFlow reads files from C++, unseen; the code's own strings tell which."""
-    constants = (node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant))
-    found = set()
-    for text in constants:
-        if isinstance(text, str) and text.strip("./") and os.path.exists(text):  # noqa: PTH110
-            path = Path(text)
-            found.update([*path.glob("saved_model.pb*"), *path.glob("*.json"), path])
-    return {path for path in found if path.is_file()}
-
-
-def own_files(paths: set[Path]) -> list[str]:
-    """Leaves out Python's files, installed packages and scratch files."""
-    elsewhere = (sys.prefix, sys.base_prefix, site.getusersitepackages(), "/proc", "/sys", "/dev")
-    scratch = Path(tempfile.gettempdir()).resolve()
-    return sorted(
-        str(path)
-        for path in map(Path.absolute, paths)
-        if not any(map(path.is_relative_to, elsewhere))
-        and path.suffix != ".pyc"
-        and path.parent != scratch
-        and path.is_file()
-    )
-
-
 def main(result: Path, request_file: Path) -> None:
     request = json.loads(request_file.read_bytes())
     code = request["code"]
-    sys.path[:] = [str(Path.cwd()), *request["path"]]
+    sys.path[:] = request["path"]
     sys.dont_write_bytecode = True
-    opened: set[Path] = set()
-    written: set[Path] = set()
+    # Only now: conf.py may be what puts this package on the path.
+    from sphinxext.tfops.jobs.watch import Watch
 
-    def note_open(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str | Path):
-            is_write = arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            (written if is_write else opened).add(Path(arguments[0]))
-
-    sys.addaudithook(note_open)
+    sys.path.insert(0, str(Path.cwd()))
     # AutoGraph converts `if` and `for` only in functions whose source it can read from a file.
     source = request_file.with_name("tf_graph.py")
     source.write_text(code, encoding="utf-8")
     module = sys.modules["tf_graph"] = type(sys)("tf_graph")
     module.__file__ = str(source)
+    watch = Watch(module.__name__, source.parent)
+    watch.start()
     try:
         exec(compile(code, source, "exec"), vars(module))
         if not hasattr(module, "graph"):
@@ -144,15 +112,8 @@ def main(result: Path, request_file: Path) -> None:
         message = " ".join(str(error).replace(str(source), source.name).split())
         where = f"line {lines[-1]} of the code: " if lines else ""
         sys.exit(f"{where}{type(error).__name__}: {message}")
-    modules = {Path(file) for one in [*sys.modules.values()] if (file := module_file(one))}
-    read = own_files((opened | modules | named_paths(code)) - written)
-    result.write_bytes(json.dumps(read).encode() + b"\n" + meta_graph.SerializeToString())
-
-
-def module_file(module: object) -> str | None:
-    # Through __dict__: a lazy module would import itself on attribute access.
-    file = getattr(module, "__dict__", {}).get("__file__")
-    return file if isinstance(file, str) else None
+    inputs = json.dumps(watch.inputs()).encode()
+    result.write_bytes(inputs + b"\n" + meta_graph.SerializeToString())
 
 
 if __name__ == "__main__":

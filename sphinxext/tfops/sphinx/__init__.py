@@ -34,13 +34,18 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     for name, directive in DIRECTIVES.items():
         app.add_directive(name, directive)
     app.add_node(html_content, html=(visit_html_content, None))
+    app.add_post_transform(labels.DropExcluded)
 
     app.connect("config-inited", settings.parse_settings, priority=700)
+    app.connect("config-inited", assets.add_static_folder, priority=900)
     app.connect("builder-inited", freshness.start_build)
+    app.connect("builder-inited", freshness.remove_exposed_cache)
     app.connect("builder-inited", reference.generate_pages)
-    app.connect("builder-inited", assets.add_static_folder)
     app.connect("env-get-outdated", freshness.documents_to_read)
-    app.connect("doctree-read", labels.label_graphs)
+    app.connect("env-before-read-docs", labels.withdraw_labels)
+    # After autosectionlabel.
+    app.connect("doctree-read", labels.record_targets, priority=600)
+    app.connect("env-updated", labels.publish_targets)
     app.connect("env-updated", freshness.documents_to_write)
     # After intersphinx, which has the better target if it has one.
     app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)

@@ -4,6 +4,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 
 from sphinxext.tfops.render import STATIC
 
@@ -11,10 +12,10 @@ from sphinxext.tfops.render import STATIC
 USES_ASSETS = "tfops_assets"
 
 
-def add_static_folder(app: Sphinx) -> None:
-    if app.builder.format == "html":
-        # First, so that a project's own file of the same name wins.
-        app.config.html_static_path = [str(STATIC), *app.config.html_static_path]
+def add_static_folder(app: Sphinx, config: Config) -> None:
+    """Before Sphinx compares the settings with the last build's, which have this folder too."""
+    # First, so that a project's own file of the same name wins.
+    config.html_static_path = [str(STATIC), *config.html_static_path]
 
 
 def add_to_page(

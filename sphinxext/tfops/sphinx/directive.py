@@ -8,7 +8,7 @@ from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx.util.docutils import SphinxDirective
 
-from sphinxext.tfops.options import Option
+from sphinxext.tfops.options import NUL_MESSAGE, Option, has_nul
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.warnings import Cause, warn
 
@@ -18,6 +18,16 @@ class Directive(SphinxDirective):
 
     def __init_subclass__(cls) -> None:
         cls.option_spec = {name: one.parse or directives.flag for name, one in cls.OPTIONS.items()}
+
+    def run(self) -> list[nodes.Node]:
+        for name, value in (("the argument", self.arguments), *self.options.items()):
+            if has_nul(value):
+                where = f":{name}:" if name in self.options else name
+                return self.fail(Cause.OPTION, f"{where} {NUL_MESSAGE}")
+        return self.make_nodes()
+
+    def make_nodes(self) -> list[nodes.Node]:
+        raise NotImplementedError
 
     @property
     def domain(self) -> TensorFlowDomain:

@@ -67,7 +67,7 @@ class TensorFlowDomain(Domain):
 
     @cached_property
     def catalog(self) -> Catalog:
-        return Catalog.of(self.pages, self.data["generated"])
+        return Catalog.of(self.pages, self.data["generated"], self.workspace.is_shown)
 
     def links(self, builder: Builder, docname: str) -> Links:
         return Links(builder, docname, self.catalog, self.registry, self.workspace.warn_once)

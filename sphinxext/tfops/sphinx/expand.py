@@ -3,13 +3,18 @@
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from sphinxext.tfops.sphinx.conditions import conditions_of
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.placeholders import placeholder
 
 
 def expand_placeholders(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    TensorFlowDomain.of(app.env).workspace.written.add(docname)
-    if found := list(doctree.findall(placeholder)):
+    workspace = TensorFlowDomain.of(app.env).workspace
+    workspace.written.add(docname)
+    # `ifconfig` may not yet have dropped its blocks.
+    if found := [
+        one for one in doctree.findall(placeholder) if workspace.is_shown(conditions_of(one))
+    ]:
         from sphinxext.tfops.sphinx.expansion import Expansion
 
         Expansion(app, doctree, found).run()

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.views.model import Entry, Terminal
 from sphinxext.tfops.graph.views.naming import UniqueNames
@@ -70,11 +71,15 @@ class Expansion:
                 written[0]["ids"] += node["ids"]
             elif node["ids"] and self.builder.format != "latex":
                 written.insert(0, nodes.target(ids=node["ids"]))
-            node.parent.replace(node, written)
+            parent = node.parent
+            parent.replace(node, written)
+            if isinstance(node, op_body) and self.builder.format != "html" and _is_in_cell(parent):
+                _dissolve_section(parent)
 
     def write(self, content: list[Content], node: placeholder) -> list[nodes.Node]:
         if self.builder.format != "html":
-            return DoctreeWriter(self.builder.format, self.config.latex_engine).blocks(content)
+            writer = DoctreeWriter(self.builder.format, self.config.latex_engine, _is_in_cell(node))
+            return writer.blocks(content)
         # Sphinx stems every word that it meets, so each is handed over once a page.
         words = " ".join(texts(content)).split()
         verbatim = [] if self.indexed_words else words[:_VERBATIM_WORDS]
@@ -129,6 +134,7 @@ class Expansion:
         context = GraphContext(report, view, graph_id, self.links(node["docname"]), strings, notes)
 
         def on_diagram_error(error: InputError) -> None:
+            self.domain.workspace.incomplete.add(node["docname"])
             remedy = "narrow the view, raise tfops_diagram_timeout, or add :no-diagram:"
             self.domain.workspace.warn_once(Cause.DIAGRAM, f"{error}; {remedy}", request.location)
 
@@ -138,8 +144,20 @@ class Expansion:
         if "no-diagram" in request.options or self.builder.format not in ("html", "latex"):
             return None
         pdf_folder = Path(self.builder.outdir) if self.builder.format == "latex" else None
-        cache_folder = self.domain.workspace.cache
-        return DiagramSettings(cache_folder, self.config.tfops_diagram_timeout, pdf_folder)
+        return DiagramSettings(private_folder(), self.config.tfops_diagram_timeout, pdf_folder)
+
+
+def _is_in_cell(node: nodes.Element) -> bool:
+    return node.parent is not None and (
+        isinstance(node.parent, nodes.entry) or _is_in_cell(node.parent)
+    )
+
+
+def _dissolve_section(section: nodes.Element) -> None:
+    """Outside HTML, a table's cell can't hold a heading."""
+    title, *body = section.children
+    heading = nodes.paragraph("", "", nodes.strong("", title.astext()))
+    section.parent.replace(section, [nodes.target(ids=section["ids"]), heading, *body])
 
 
 def _authored(node: placeholder) -> list[authored]:

@@ -9,16 +9,27 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from sphinxext.tfops.cache import digest, store
+from sphinxext.tfops.cache import digest, entries, private_folder, store
+from sphinxext.tfops.graph.traces import is_current_run
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.labels import labels_of
+from sphinxext.tfops.sphinx.records import Page
+from sphinxext.tfops.sphinx.settings import SETTINGS
 from sphinxext.tfops.sphinx.warnings import Cause, some_of, warn
-from sphinxext.tfops.sphinx.workspace import Workspace, input_fingerprint
+from sphinxext.tfops.sphinx.workspace import Workspace, input_fingerprint, real_path
 
 
 def start_build(app: Sphinx) -> None:
     domain = TensorFlowDomain.of(app.env)
-    domain.workspace = Workspace(app.env, Path(app.confdir))
+    domain.workspace = Workspace(app)
     domain.forget_derived()
+
+
+def remove_exposed_cache(app: Sphinx) -> None:
+    """Release 0.1.0 kept traced graphs in the doctree folder, which may be inside the site."""
+    for path in entries(TensorFlowDomain.of(app.env).workspace.folder):
+        with suppress(OSError):
+            path.unlink()
 
 
 def documents_to_read(
@@ -37,7 +48,17 @@ def documents_to_read(
         for name, page in pages.items()
         if page.has_failed
         or any(input_fingerprint(*key) != known for key, known in page.inputs.items())
+        or not _are_runs_current(page)
     ]
+
+
+def _are_runs_current(page: Page) -> bool:
+    """What the code read is known only to the private cache: a path may be a hidden string."""
+    runs = ((page.graphs[place], run_id) for place, run_id in page.run_ids.items())
+    return all(
+        is_current_run(private_folder(), request.body or "", real_path(request.path), run_id)
+        for request, run_id in runs
+    )
 
 
 def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -58,7 +79,8 @@ def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:
     for name in pending:
         domain.pages[name].nodes = domain.pages[name].nodes or {}
     domain.forget_derived()
-    if pending:
+    # What is a duplicate depends on the builder, if blocks are conditional.
+    if pending or any(label.conditions for _, label in labels_of(domain)):
         _warn_of_duplicates(domain)
 
     known = _known_stamps(app)
@@ -73,6 +95,7 @@ def finish_build(app: Sphinx, error: Exception | None) -> None:
         stamps = {
             name: stamp if name in written else known.get(name)
             for name, stamp in _stamps(domain).items()
+            if name not in domain.workspace.incomplete
         }
         store(_stamp_file(app), json.dumps(stamps).encode())
     # The same application may build again.
@@ -87,7 +110,7 @@ def _known_stamps(app: Sphinx) -> dict[str, object]:
 
 def _stamp_file(app: Sphinx) -> Path:
     key = digest((app.builder.name, str(app.outdir)))
-    return TensorFlowDomain.of(app.env).workspace.cache / f"written-{key}.json"
+    return TensorFlowDomain.of(app.env).workspace.folder / f"written-{key}.json"
 
 
 def _page_sources(domain: TensorFlowDomain) -> str:
@@ -99,13 +122,13 @@ def _stamps(domain: TensorFlowDomain) -> dict[str, str]:
     """For each document, a digest of all that its output depends on, besides its own text."""
     catalog = domain.catalog
     # Any document may link to an op or a node, through :any: or Markdown.
-    for_all = digest(
-        (catalog.ops, catalog.graphs, domain.workspace.fingerprint, _page_sources(domain))
-    )
-    return {
-        name: digest((for_all, domain.pages[name].inputs)) if name in domain.pages else for_all
-        for name in sorted(domain.env.found_docs)
-    }
+    targets = catalog.ops, catalog.graphs, [*labels_of(domain)]
+    settings = [domain.env.config[name] for name in SETTINGS]
+    for_all = digest((targets, settings, domain.workspace.fingerprint, _page_sources(domain)))
+    stamps = dict.fromkeys(sorted(domain.env.found_docs), for_all)
+    for name, page in domain.pages.items():
+        stamps[name] = digest((for_all, page.inputs, page.run_ids, page.has_failed))
+    return stamps
 
 
 def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
@@ -120,16 +143,19 @@ def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
 
 def _warn_of_duplicates(domain: TensorFlowDomain) -> None:
     graph_names: dict[str, str] = {}
+    is_shown = domain.workspace.is_shown
     for docname, page in sorted(domain.pages.items()):
         repeated = defaultdict(list)
         for name, section in page.ops.items():
+            if not is_shown(section.conditions):
+                continue
             first = domain.catalog.ops[name]
             if first != docname and docname not in domain.data["generated"]:
                 repeated[section.location, first].append(name)
         for (location, first), names in repeated.items():
             message = f"{first} also documents {some_of(names)}; add :no-index: to one"
             warn(Cause.DUPLICATE, message, location)
-        for request in page.graphs:
+        for request in (one for one in page.graphs if is_shown(one.conditions)):
             if request.name in graph_names:
                 message = f"a graph in {graph_names[request.name]} is also named {request.name!r}"
                 warn(Cause.DUPLICATE, f"{message}; rename one", request.location)

@@ -36,7 +36,7 @@ class GraphDirective(Directive):
         "python": Option("The body is Python code that leaves the graph in `graph`."),
     }
 
-    def run(self) -> list[nodes.Node]:
+    def make_nodes(self) -> list[nodes.Node]:
         docname = self.env.docname
         written = self.arguments[0] if self.arguments else ""
         if written and "python" in self.options:

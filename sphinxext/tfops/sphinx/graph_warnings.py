@@ -1,6 +1,6 @@
 """Checks the graphs that pages ask for, once all documents are read."""
 
-from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, suggestion
+from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, NameIndex
 from sphinxext.tfops.graph.needs import obstacles
 from sphinxext.tfops.graph.report import Report, refusals
 from sphinxext.tfops.graph.views.model import View
@@ -19,7 +19,7 @@ def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> N
     """Warns of what is wrong with a page's graphs, and records their nodes as link targets."""
     page = domain.pages[docname]
     page.nodes = {}
-    for request in page.graphs:
+    for place, request in enumerate(page.graphs):
         try:
             loaded, report, view = graphs_of(domain).open(request)
         except InputError as error:
@@ -28,6 +28,8 @@ def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> N
             continue
         for path in loaded.also_read:
             domain.note_input(docname, "file", path)
+        if loaded.run_id:
+            page.run_ids[place] = loaded.run_id
         if loaded.problem:
             page.has_failed = True
             _warn_of(loaded.problem, request)
@@ -38,7 +40,7 @@ def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> N
             anchors = _anchors(view, slug(request.name))
             _warn_of_notes(anchors, request)
             if request.name:
-                page.nodes.setdefault(request.name, anchors)
+                page.nodes[place] = anchors
 
 
 def _subject(request: GraphRequest) -> str:
@@ -85,9 +87,10 @@ def _anchors(view: View, graph_id: str) -> dict[str, str]:
 
 
 def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:
+    names = NameIndex(anchors)
     for target in request.note_targets:
         if target not in anchors:
-            message = f"has no node, input or output {target!r}{suggestion(target, anchors)}"
+            message = f"has no node, input or output {target!r}{names.suggestion(target)}"
         elif not anchors[target]:
             message = f"has the node {target!r}, but this view doesn't list it"
         else:

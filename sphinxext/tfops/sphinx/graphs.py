@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.load import Loaded, Origin, load
 from sphinxext.tfops.graph.report import Report
@@ -35,6 +36,9 @@ class Graphs:
         #: In the order of their last use.
         self._kept: dict[Origin, _Kept] = {}
         self._failures: dict[Origin, InputError] = {}
+        workspace = domain.workspace
+        seconds = workspace.config.tfops_tensorflow_timeout
+        self._jobs = JobSettings(private_folder(), seconds, not workspace.is_fresh)
 
     def open(self, request: GraphRequest) -> tuple[Loaded, Report, View]:
         """Raises InputError."""
@@ -61,11 +65,8 @@ class Graphs:
     def _read(self, origin: Origin) -> _Kept:
         if origin in self._failures:
             raise self._failures[origin]
-        workspace = self.domain.workspace
         try:
-            loaded = load(
-                origin, JobSettings(workspace.cache, workspace.config.tfops_tensorflow_timeout)
-            )
+            loaded = load(origin, self._jobs)
         except InputError as error:
             self._failures[origin] = error
             raise

@@ -1,39 +1,61 @@
 """Where a name leads: to this project, through intersphinx, or to tensorflow.org."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from docutils import nodes
 from sphinx.addnodes import pending_xref
 from sphinx.builders import Builder
 from sphinx.errors import NoUri
 
-from sphinxext.tfops.errors import op_suggestion, suggestion
+from sphinxext.tfops.errors import NameIndex, op_suggestion, suggestion
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.anchors import member_names, op_anchor, raw_ops_page
 from sphinxext.tfops.render.content import Link
 from sphinxext.tfops.render.writers.references import reference_node
-from sphinxext.tfops.sphinx.records import Page
+from sphinxext.tfops.sphinx.records import Condition, Page
 from sphinxext.tfops.sphinx.warnings import Cause, Location
+
+_LEFT_OUT = "is in a block that this build leaves out; put the link in such a block too"
 
 
 @dataclass(frozen=True)
 class Catalog:
+    """The targets that this builder shows."""
+
     pages: Mapping[str, Page]
     #: Op → document.
     ops: dict[str, str]
     #: Graph name → its document, and its nodes' anchors.
     graphs: dict[str, tuple[str, dict[str, str]]]
+    #: The names of the ops and graphs that are in a block which this builder leaves out.
+    hidden_ops: set[str] = field(default_factory=set)
+    hidden_graphs: set[str] = field(default_factory=set)
+    node_names: dict[str, NameIndex] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, pages: Mapping[str, Page], generated: Collection[str]) -> "Catalog":
+    def of(
+        cls,
+        pages: Mapping[str, Page],
+        generated: Collection[str],
+        is_shown: Callable[[tuple[Condition, ...]], bool],
+    ) -> "Catalog":
         """An author's own section wins over the generated one; else the first document does."""
         catalog = cls(pages, {}, {})
         for docname in sorted(pages, key=lambda name: (name in generated, name)):
-            for name in pages[docname].ops:
-                catalog.ops.setdefault(name, docname)
-            for name, anchors in (pages[docname].nodes or {}).items():
-                catalog.graphs.setdefault(name, (docname, anchors))
+            page = pages[docname]
+            for name, section in page.ops.items():
+                if is_shown(section.conditions):
+                    catalog.ops.setdefault(name, docname)
+                else:
+                    catalog.hidden_ops.add(name)
+            for place, anchors in (page.nodes or {}).items():
+                request = page.graphs[place]
+                if is_shown(request.conditions):
+                    catalog.graphs.setdefault(request.name, (docname, anchors))
+                    catalog.node_names.setdefault(request.name, NameIndex(anchors))
+                else:
+                    catalog.hidden_graphs.add(request.name)
         return catalog
 
     def op_page(self, target: str) -> str | None:
@@ -82,8 +104,8 @@ class Links:
 
     def to_op(self, target: str, location: nodes.Node) -> Link | None:
         link = self._op(target)
+        name, _, member = target.partition(".")
         if link is None:
-            name, _, member = target.partition(".")
             if name in self.registry:
                 members = member_names(self.registry.op(name))
                 near = suggestion(member, members) or f"; it has: {', '.join(members) or 'none'}"
@@ -91,6 +113,8 @@ class Links:
             else:
                 message = unknown_op(target, self.registry)
             self.warn(Cause.UNKNOWN_OP, message, location)
+        elif not link.uri and name in self.catalog.hidden_ops and name not in self.catalog.ops:
+            self.warn(Cause.UNKNOWN_OP, f"the section on {name} {_LEFT_OUT}", location)
         return link
 
     def to_node(self, target: str, location: nodes.Node) -> Link | None:
@@ -100,9 +124,11 @@ class Links:
             return Link(uri)
         graph, _, name = target.partition(":")
         if graph in self.catalog.graphs:
-            near = suggestion(name, self.catalog.graphs[graph][1])
+            near = self.catalog.node_names[graph].suggestion(name)
             near = near if name else "; write graph:node, or use :ref: for the whole graph"
             message = f"the graph {graph!r} has no node {name!r}{near}"
+        elif graph in self.catalog.hidden_graphs:
+            message = f"the graph {graph!r} {_LEFT_OUT}"
         elif self.catalog.has_graph(graph):
             return None  # Its directive has said why.
         else:

@@ -15,6 +15,7 @@ from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.anchors import member_names, op_anchor, slug
 from sphinxext.tfops.sphinx.directive import Directive
+from sphinxext.tfops.sphinx.labels import index_entry
 from sphinxext.tfops.sphinx.links import unknown_op
 from sphinxext.tfops.sphinx.placeholders import authored, op_body, op_index
 from sphinxext.tfops.sphinx.records import OpSection
@@ -31,7 +32,7 @@ _NO_INDEX = {"no-index": Option("Don't make these sections the target of links, 
 
 
 class _OpsDirective(Directive):
-    def run(self) -> list[nodes.Node]:
+    def make_nodes(self) -> list[nodes.Node]:
         workspace = self.domain.workspace
         self.domain.page(self.env.docname)
         path: Path | None = None
@@ -118,9 +119,7 @@ class _OpsDirective(Directive):
             # An OpList may name a member anything, and objects.inv has no way to quote.
             members = filter(str.isidentifier, member_names(registry.op(name)))
             page.ops[name] = OpSection(tuple(members), self.get_location())
-            section += addnodes.index(
-                entries=[("single", f"{name} (TensorFlow op)", anchor, "", None)]
-            )
+            section += addnodes.index(entries=[index_entry(name)])
             # For MyST's links of the form page.md#op-Conv2D.
             self.env.domains.standard_domain.anonlabels[anchor] = docname, anchor
         body = op_body(op=name, anchor=anchor, source=source, docname=docname)

@@ -8,6 +8,8 @@ from sphinxext.tfops.cache import Fingerprint
 
 #: How to list the files behind a path: as a source of ops, as a graph, or the path itself.
 InputKind = Literal["source", "graph", "file"]
+#: "only" or "ifconfig", and its expression.
+Condition = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,7 @@ class GraphRequest:
     options: dict[str, Any]
     #: What each of the author's notes is about.
     note_targets: tuple[str, ...]
+    conditions: tuple[Condition, ...] = ()
 
     @property
     def name(self) -> str:
@@ -33,14 +36,31 @@ class GraphRequest:
 class OpSection:
     members: tuple[str, ...]
     location: str
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A target of ``:ref:`` that is a graph or an op's section."""
+
+    name: str
+    anchor: str
+    #: None for a label that needs an explicit title.
+    title: str | None
+    conditions: tuple[Condition, ...]
+    #: A graph's ``:name:`` gives way to any label that the author wrote.
+    is_graph_name: bool = False
 
 
 @dataclass(slots=True)
 class Page:
     ops: dict[str, OpSection] = field(default_factory=dict)
     graphs: list[GraphRequest] = field(default_factory=list)
-    #: Graph name → node name → anchor, or nothing for an unlisted node. None until analysed.
-    nodes: dict[str, dict[str, str]] | None = None
+    labels: list[Label] = field(default_factory=list)
+    #: Place in `graphs` → node name → anchor, or nothing for an unlisted node. None until analysed.
+    nodes: dict[int, dict[str, str]] | None = None
+    #: Place in `graphs` → the run of Python code that the page shows.
+    run_ids: dict[int, str] = field(default_factory=dict)
     inputs: dict[tuple[InputKind, Path], Fingerprint] = field(default_factory=dict)
     #: Something couldn't be read, so the next build tries again and warns again.
     has_failed: bool = False

@@ -11,6 +11,7 @@ from sphinx.config import Config
 
 from sphinxext.tfops.child import LAYOUT_SECONDS, TENSORFLOW_SECONDS
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.options import NUL_MESSAGE, has_nul
 from sphinxext.tfops.sphinx.warnings import Cause, warn
 
 
@@ -98,6 +99,8 @@ def parse_settings(app: Sphinx, config: Config) -> None:
     """A bad value gives way to the default, before Sphinx would warn of its type as well."""
     for name, setting in SETTINGS.items():
         try:
+            if has_nul(config[name]):
+                raise InputError(f"it {NUL_MESSAGE}")
             config[name] = setting.parse(config[name])
         except InputError as error:
             warn_of_setting(Path(app.confdir), name, str(error))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from docutils import nodes
-from sphinx.environment import BuildEnvironment
+from sphinx.application import Sphinx
 from sphinx.util.logging import get_node_location
 
 from sphinxext.tfops.cache import Fingerprint, fingerprint
@@ -15,6 +15,7 @@ from sphinxext.tfops.child import tensorflow_files
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.sphinx.conditions import Conditions
 from sphinxext.tfops.sphinx.records import InputKind
 from sphinxext.tfops.sphinx.settings import warn_of_setting
 from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
@@ -40,10 +41,15 @@ def real_path(path: Path) -> Path:
 
 
 class Workspace:
-    def __init__(self, env: BuildEnvironment, confdir: Path) -> None:
-        self.config = env.config
-        self.cache = Path(env.doctreedir) / "tfops"
-        self.confdir = confdir
+    def __init__(self, app: Sphinx) -> None:
+        self.config = app.config
+        #: It may be published with the site, so nothing from a graph is kept in it.
+        self.folder = Path(app.doctreedir) / "tfops"
+        self.cache = self.folder / "sources"
+        self.confdir = confdir = Path(app.confdir)
+        #: Whether the build began with no environment, as with ``-E``.
+        self.is_fresh = bool(app.fresh_env_used)
+        self.is_shown = Conditions(app).hold
         self._configured = [
             (written, confdir / os.path.expanduser(written))  # noqa: PTH111  (pathlib's can raise)
             for written in self.config.tfops_sources
@@ -53,6 +59,8 @@ class Workspace:
         self._warned: set[tuple[str, Location]] = set()
         #: The documents that this build has handed to its writer.
         self.written: set[str] = set()
+        #: Those of them that lack a diagram, which the next build tries again.
+        self.incomplete: set[str] = set()
         #: Set by `graphs.graphs_of`, whose imports a project without graphs never pays for.
         self.graphs: object = None
 

@@ -22,6 +22,7 @@ from sphinxext.tfops.render.content import (
     Quote,
     Span,
     Table,
+    joined,
 )
 from sphinxext.tfops.render.writers.references import reference_node
 from sphinxext.tfops.render.writers.text import visible, visible_lines
@@ -45,7 +46,10 @@ def _for_pdflatex(letter: str) -> str:
 
 
 class DoctreeWriter:
-    def __init__(self, output_format: str = "", latex_engine: str = "") -> None:
+    def __init__(
+        self, output_format: str = "", latex_engine: str = "", is_in_cell: bool = False
+    ) -> None:
+        self.is_in_cell = is_in_cell
         self.format = output_format
         self.is_pdflatex = output_format == "latex" and latex_engine == "pdflatex"
 
@@ -115,6 +119,11 @@ class DoctreeWriter:
                 # Sphinx renamed "nowrap" in 8.2.
                 wrapping = {"nowrap": False, "no-wrap": False}
                 yield nodes.math_block("", content.latex, number=None, label=None, **wrapping)
+            case Table() if self.is_in_cell:
+                # Only HTML can nest any table in another.
+                for row in content.rows:
+                    cells = (Span(cell) for cell in row.cells if cell)
+                    yield from self.block(Line([*joined(cells, " – ")]))
             case Table():
                 yield self.table(content)
             case Markup():
