@@ -122,7 +122,12 @@ def test_code_that_cannot_be_followed_is_never_current(project, tf, user_cache, 
 
 
 def test_a_keras_model_is_cached_until_the_environment_is_discarded(project, tf, monkeypatch):
-    code = "import keras\ngraph = keras.Sequential([keras.Input((4,)), keras.layers.Dense(3)])"
+    code = """
+        import os
+        os.environ["KERAS_BACKEND"] = "tensorflow"
+        import keras
+        graph = keras.Sequential([keras.Input((4, 2)), keras.layers.LSTM(3)])
+    """
     project.graph(body=code, python=True)
     jobs, run_job = [], child.run_job
     monkeypatch.setattr(child, "run_job", lambda *a, **k: jobs.append(a) or run_job(*a, **k))

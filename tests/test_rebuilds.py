@@ -111,9 +111,9 @@ def test_an_interrupted_build_mends_itself(site, monkeypatch):
     assert "times" in node_names(site.build().page("graph"))
 
 
-def test_a_damaged_cache_mends_itself(site):
+def test_a_damaged_cache_mends_itself(site, user_cache):
     before = files(site.build())
-    entries = [*(site.root / "doctrees/tfops").iterdir()]
+    entries = [*(site.root / "doctrees/tfops").rglob("*.*"), *user_cache.iterdir()]
     assert len(entries) >= 3
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:-9] + b"damaged")
@@ -122,13 +122,17 @@ def test_a_damaged_cache_mends_itself(site):
     assert files(build) == before
 
 
-def test_other_code_trusts_nothing_that_was_stored(site, monkeypatch):
+def test_other_code_trusts_nothing_that_was_stored(site, monkeypatch, user_cache):
     first = site.build()
-    entries = {*(site.root / "doctrees/tfops").glob("*.pickle")}
+
+    def stored():
+        return {*(site.root / "doctrees/tfops").rglob("*.pickle"), *user_cache.iterdir()}
+
+    entries = stored()
     for module in ("cache", "sphinx"):
         monkeypatch.setattr(f"sphinxext.tfops.{module}.package_stamp", lambda: 1)
     assert site.build().read == first.read
-    assert len({*(site.root / "doctrees/tfops").glob("*.pickle")} - entries) == len(entries) > 0
+    assert len(stored() - entries) == len(entries) > 0
 
 
 def test_fifty_directives_read_the_file_once(project, monkeypatch):

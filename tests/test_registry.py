@@ -7,6 +7,8 @@ import sys
 import tarfile
 from pathlib import Path
 
+import pytest
+
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL, TITLES
 from sphinxext.tfops.registry.registry import Registry

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from projects import CUSTOM_OPS, SMALL_GRAPH, node_names
+from projects import CUSTOM_OPS, SMALL_GRAPH, Project, node_names
 
 from sphinxext.tfops.sphinx.settings import SETTINGS
 from sphinxext.tfops.sphinx.warnings import Cause
@@ -92,12 +92,15 @@ def test_a_nul_in_a_setting_warns_once(project, name, value):
     assert f"{name}: it holds a NUL character" in warning
 
 
-def test_a_nul_in_an_argument_or_option_warns_once(project):
-    project.page(
-        "index",
-        project.directive("tf-graph", "a\0b.pb"),
-        project.directive("tf-graph", "g.pb", name="a\0b"),
-        project.directive("tf-graph", "g.pb", outputs="a\0b"),
-        project.directive("tf-ops", source="a\0b"),
-    )
-    assert ["holds a NUL" in warning for warning in project.build().warnings] == [True] * 4
+def test_a_nul_in_an_argument_warns_once(project):
+    project.page("index", project.directive("tf-graph", "a\0b.pb"))
+    (warning,) = project.build().warnings
+    assert "the argument holds a NUL" in warning
+
+
+def test_a_nul_in_an_option_warns_once(tmp_path):
+    # docutils drops one from an option, but MyST's options can spell it.
+    project, value = Project(tmp_path, "md"), r'"a\0b"'
+    graphs = (project.directive("tf-graph", "g.pb", **{key: value}) for key in ("name", "outputs"))
+    project.page("index", *graphs, project.directive("tf-ops", source=value))
+    assert ["holds a NUL" in warning for warning in project.build().warnings] == [True] * 3

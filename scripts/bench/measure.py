@@ -60,6 +60,7 @@ def sphinx(
             (root / "conf.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
             for name, text in pages.items():
                 (root / name).write_text(f"{name}\n{'=' * len(name)}\n\n{text}\n", "utf-8")
+            os.environ["XDG_CACHE_HOME"] = str(root / "_cache")
             command = ("-m", "sphinx", "-q", "-b", builder, root, root / "_build")
             cost = run_python(*command)
             return run_python(*command) if is_rebuild else cost

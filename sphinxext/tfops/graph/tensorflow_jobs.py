@@ -13,6 +13,7 @@ from sphinxext.tfops.cache import cached, fingerprint
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.traces import Trace, search_path, trace_key
+from sphinxext.tfops.observed import state_of
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.slim import parse_span
 from sphinxext.tfops.proto.wire import Span
@@ -41,7 +42,12 @@ def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed
         )
         start = result.index(b"\n") + 1
         slim = parse_span(io.BytesIO(result), Span(start, len(result)), "MetaGraphDef")
-        return Trace(uuid.uuid4().hex, slim.SerializeToString(), json.loads(result[:start]))
+        # A variable counts as the build has it: the child sets some for itself.
+        inputs = (seen := json.loads(result[:start])) and [
+            (kind, name, state_of(kind, name) if kind == "variable" else state)
+            for kind, name, state in seen
+        ]
+        return Trace(uuid.uuid4().hex, slim.SerializeToString(), inputs)
 
     def can_reuse(old: Trace) -> bool:
         return settings.reuses_traces and old.is_current()

@@ -57,7 +57,7 @@ def _before(owner: Any, name: str, note: Callable[..., object]) -> None:
     setattr(owner, name, noting)
     # shutil asks these sets what a function of `os` can do.
     for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        if original in able:
+        if owner is os and original in able:
             able.add(noting)
 
 
@@ -72,7 +72,10 @@ class Watch:
         self._library_imports = 0
 
     def start(self) -> None:
-        self._watch_native_code()
+        try:
+            self._watch_native_code()
+        except (ImportError, AttributeError):  # A TensorFlow that is laid out otherwise.
+            self._escape()
         for file in _module_files().values():
             self._note_path(file)
         for name in ("stat", "lstat", "access", "readlink"):
@@ -173,12 +176,12 @@ class Watch:
                 for name in filter(re.compile(pattern).match, dir(module)):
                     _before(module, name, self._escape)
 
-        def note_eager_op(context: object, op: str, *_: object) -> None:
-            self._has_escaped |= bool(_READING_OP.search(op))
-            self._has_run_graph |= bool(_RUNS_A_FUNCTION.search(op))
+        def note_eager_op(context: object, op: str | bytes, *_: object) -> None:
+            self._has_escaped |= bool(_READING_OP.search(os.fsdecode(op)))
+            self._has_run_graph |= bool(_RUNS_A_FUNCTION.search(os.fsdecode(op)))
 
-        def note_op_or_function(context: object, device: str, name: str, *_: object) -> None:
-            self._has_escaped |= bool(_READING_OP.search(name))
+        def note_op_or_function(context: object, _: object, name: str | bytes, *__: object) -> None:
+            note_eager_op(context, name)
             note_run()
 
         def note_run(*_: object) -> None:

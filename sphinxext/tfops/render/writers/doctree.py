@@ -121,9 +121,8 @@ class DoctreeWriter:
                 yield nodes.math_block("", content.latex, number=None, label=None, **wrapping)
             case Table() if self.is_in_cell:
                 # Only HTML can nest any table in another.
-                for row in content.rows:
-                    cells = (Span(cell) for cell in row.cells if cell)
-                    yield from self.block(Line([*joined(cells, " – ")]))
+                rows = (joined(map(Span, filter(None, one.cells)), " – ") for one in content.rows)
+                yield from self.block(Items([[Line([*row])] for row in rows]))
             case Table():
                 yield self.table(content)
             case Markup():
