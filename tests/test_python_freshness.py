@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import stat
 import sys
 import tempfile
@@ -159,10 +160,25 @@ def test_the_build_folders_hold_no_weights_or_hidden_strings(project, tf, user_c
 
 
 def test_the_private_cache_is_bounded(project, user_cache, monkeypatch):
-    project.graph(body=SMALL_GRAPH)
+    project.graph(project.write("g.pbtxt", SMALL_GRAPH).name)
     (first,) = user_cache.iterdir()
     os.utime(first, (0, 0))
     monkeypatch.setattr(cache, "MAX_FOLDER_BYTES", first.stat().st_size * 1.5)
-    project.graph(body=SMALL_GRAPH.replace("product", "times"))
+    project.graph(project.write("g.pbtxt", SMALL_GRAPH.replace("product", "times")).name)
     (second,) = user_cache.iterdir()
     assert second != first
+
+
+def test_a_body_stays_out_of_the_doctree_folder(either_project, user_cache):
+    p = either_project
+    value = 'attr { key: "value" value { tensor { dtype: DT_STRING string_val: "hidden-token" } } }'
+    dtype = 'attr { key: "dtype" value { type: DT_STRING } }'
+    p.graph(body=f'node {{ name: "c" op: "Const" {dtype} {value} }}', no_diagram=True)
+    assert not any(b"hidden-token" in f.read_bytes() for f in (p.root / "doctrees").rglob("*.*"))
+    shutil.rmtree(user_cache)
+    assert node_names(p.build(out="again").page()) == ["c"]
+
+
+def test_a_build_needs_no_writable_cache(project, user_cache):
+    user_cache.write_text("a file in the folder's place")
+    assert "sum" in node_names(project.graph(body=SMALL_GRAPH))

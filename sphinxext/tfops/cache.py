@@ -66,14 +66,18 @@ def cached(
     if result is not None and is_current(result):
         return result
     result = compute()
-    payload = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
-    store(_entry(folder, key), hashlib.sha256(payload).digest() + payload)
+    keep(folder, key, result)
     _trim(folder)
     return result
 
 
+def keep(folder: Path, key: object, value: object) -> None:
+    payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    store(_entry(folder, key), hashlib.sha256(payload).digest() + payload)
+
+
 def recall(folder: Path, key: object) -> Any:
-    """What `cached` stored for `key`, or None."""
+    """What was kept for `key`, or None."""
     path = _entry(folder, key)
     # Unpickling can raise almost anything.
     with suppress(Exception):
@@ -95,7 +99,7 @@ def store(path: Path, data: bytes) -> None:
 
 
 def entries(folder: Path) -> list[Path]:
-    """The files that `cached` wrote in `folder`, half-written ones included."""
+    """The files that `keep` wrote in `folder`, half-written ones included."""
     return [*folder.glob("[0-9a-f]" * _DIGEST_LENGTH + ".*")]
 
 

@@ -48,17 +48,22 @@ def documents_to_read(
         for name, page in pages.items()
         if page.has_failed
         or any(input_fingerprint(*key) != known for key, known in page.inputs.items())
-        or not _are_runs_current(page)
+        or not _are_bodies_current(page)
     ]
 
 
-def _are_runs_current(page: Page) -> bool:
-    """What the code read is known only to the private cache: a path may be a hidden string."""
-    runs = ((page.graphs[place], run_id) for place, run_id in page.run_ids.items())
-    return all(
-        is_current_run(private_folder(), request.body or "", real_path(request.path), run_id)
-        for request, run_id in runs
-    )
+def _are_bodies_current(page: Page) -> bool:
+    """What code has read is known only to the private cache: a path may be a hidden string."""
+    for place, request in enumerate(page.graphs):
+        if request.body is None:
+            continue
+        if not request.body.exists():
+            return False
+        if run_id := page.run_ids.get(place):
+            code, folder = request.body.text(), real_path(request.path)
+            if not is_current_run(private_folder(), code, folder, run_id):
+                return False
+    return True
 
 
 def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:

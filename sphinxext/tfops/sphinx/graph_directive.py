@@ -10,6 +10,7 @@ from docutils import nodes
 from docutils.statemachine import StringList
 
 from sphinxext.tfops.options import GRAPH_OPTIONS, Option, text
+from sphinxext.tfops.sphinx.bodies import Body
 from sphinxext.tfops.sphinx.directive import Directive
 from sphinxext.tfops.sphinx.placeholders import authored, graph_body
 from sphinxext.tfops.sphinx.records import GraphRequest
@@ -62,7 +63,7 @@ class GraphDirective(Directive):
             self.get_location(),
             written,
             self.resolve_path(written) if written else self.document_folder,
-            None if written else "\n".join(self.content),
+            None if written else Body.of("\n".join(self.content)),
             dict(self.options),
             tuple(note["target"] for note in notes),
         )

@@ -45,7 +45,7 @@ class Graphs:
         given = request.options
         origin = Origin(
             real_path(request.path),
-            request.body,
+            request.body.text() if request.body else None,
             "python" in given,
             given.get("tags"),
             "infer-shapes" in given,

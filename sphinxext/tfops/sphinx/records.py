@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sphinxext.tfops.cache import Fingerprint
+from sphinxext.tfops.sphinx.bodies import Body
 
 #: How to list the files behind a path: as a source of ops, as a graph, or the path itself.
 InputKind = Literal["source", "graph", "file"]
@@ -21,7 +22,7 @@ class GraphRequest:
     written_path: str
     #: The graph's file, or else the document's folder.
     path: Path
-    body: str | None
+    body: Body | None
     options: dict[str, Any]
     #: What each of the author's notes is about.
     note_targets: tuple[str, ...]
