@@ -154,8 +154,12 @@ def is_back_edge(producer: Node, consumer: Node) -> bool:
 class Program:
     """A graph together with the definitions of its ops. Bodies are wired on first use."""
 
-    def __init__(self, graph: Graph, registry: Registry) -> None:
+    def __init__(
+        self, graph: Graph, registry: Registry, added: frozenset[Node] = frozenset()
+    ) -> None:
         self.graph = graph
+        #: The top-level nodes that are not in the file: they feed and call a saved function.
+        self.added = added
         self.registry = registry
         #: Where a name is used twice, the first function has it.
         self.functions = {function.name: function for function in reversed(graph.functions)}

@@ -6,8 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views import literal, roles
-from sphinxext.tfops.graph.views.guess import is_source
-from sphinxext.tfops.graph.views.interface import Interface, choose_interface, real_signatures
+from sphinxext.tfops.graph.views.flow import samples_of, sources_of
+from sphinxext.tfops.graph.views.functions import with_signature_for
+from sphinxext.tfops.graph.views.interface import (
+    Interface,
+    choose_interface,
+    chosen_function,
+    real_signatures,
+)
 from sphinxext.tfops.graph.views.model import (
     FOLDED,
     UNREACHED,
@@ -19,6 +25,7 @@ from sphinxext.tfops.graph.views.model import (
     ViewOptions,
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
+from sphinxext.tfops.graph.views.tables import tables_used
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import MERGES, Endpoint, Wired
 
@@ -27,6 +34,8 @@ _FindEdge = Callable[[Endpoint], Edge | None]
 
 def build_view(program: Program, options: ViewOptions) -> View:
     """The view with every entry listed. Raises InputError when an option misses the graph."""
+    if path := chosen_function(program.graph, options):
+        program, options = with_signature_for(program, path), options._replace(signature=path)
     has_start = options.outputs or options.signature or real_signatures(program.graph)
     is_model = options.view == "model" or bool(not options.view and has_start)
     function_roles = roles.function_roles(program)
@@ -48,11 +57,15 @@ def build_view(program: Program, options: ViewOptions) -> View:
         find_edge = trace.known_edge
         shown = {entry.wired for entry in main.walk()}
         spread = roles.with_suppliers(program, node_roles, trace.visited)
-        left_out[FOLDED] = len(trace.visited - shown)
+        left_out[FOLDED] = sum(one.node not in program.added for one in trace.visited - shown)
         for function in (None, *program.graph.functions):
             body = program.body(function) if function else program.main
             default = function_roles.get(function, UNREACHED) if function else UNREACHED
-            unvisited = (wired for wired in body.nodes if wired not in trace.visited)
+            unvisited = (
+                wired
+                for wired in body.nodes
+                if wired not in trace.visited and wired.node not in program.added
+            )
             left_out.update(spread.get(wired, default) for wired in unvisited)
     else:
         main, functions = literal.main_block(program), literal.function_blocks(program)
@@ -60,6 +73,10 @@ def build_view(program: Program, options: ViewOptions) -> View:
 
     everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
     inputs, outputs = _terminals(program, interface, needed, find_edge)
+    parameters = None
+    if traced is not None:
+        results = [trace.edge(end).source for end in _endpoints(program, interface.outputs)]
+        parameters = count_parameters(program, traced, results, is_whole=bool(interface.signature))
     return View(
         program,
         is_model,
@@ -69,12 +86,13 @@ def build_view(program: Program, options: ViewOptions) -> View:
         bool(options.outputs),
         inputs,
         outputs,
-        None if traced is None else count_parameters(traced),
+        parameters,
         needed,
         everything,
         dict.fromkeys(everything),
         trace.aliases() if is_model else {},
         +left_out,
+        tables_used(program, traced or ()),
     )
 
 
@@ -84,7 +102,9 @@ def _endpoints(program: Program, ports: Iterable[Port]) -> list[Endpoint]:
 
 def _fed_nodes(program: Program, interface: Interface) -> list[str]:
     """Where following stops. A node with several outputs may still be needed for the others."""
-    ends = _endpoints(program, interface.inputs or ())
+    if interface.inputs is None:
+        return [wired.node.name for wired in samples_of(program)]
+    ends = _endpoints(program, interface.inputs)
     found = (program.main.by_name.get(endpoint.node) for endpoint in ends)
     return [
         wired.node.name
@@ -132,7 +152,8 @@ def _terminals(
     def nodes_of(ports: Sequence[Port]) -> list[Wired]:
         return [*filter(None, (main.by_name.get(end.node) for end in _endpoints(program, ports)))]
 
-    sources = [wired for wired in main.nodes if wired in needed and is_source(wired)]
+    all_sources = sources_of(program)
+    sources = [wired for wired in main.nodes if wired in needed and wired in all_sources]
     if interface.inputs is None:
         sources.sort(key=lambda wired: wired.node.op == "PlaceholderWithDefault")
         ports: Sequence[Port] = [
@@ -143,7 +164,9 @@ def _terminals(
         ]
     else:
         ports = interface.inputs
-    inputs = [terminal(port, _remark_on_input(nodes_of([port]), needed)) for port in ports]
+    inputs = [
+        terminal(port, _remark_on_input(nodes_of([port]), needed, all_sources)) for port in ports
+    ]
     named = set(nodes_of(ports))
     inputs += [
         terminal(Port("", (f"{wired.node.name}:0",), None, None), "not in the signature")
@@ -154,13 +177,15 @@ def _terminals(
     return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
 
 
-def _remark_on_input(parts: Sequence[Wired], needed: set[Wired]) -> str:
+def _remark_on_input(parts: Sequence[Wired], needed: set[Wired], sources: set[Wired]) -> str:
     if not parts:
         return ""
     if needed.isdisjoint(parts):
         return "the outputs don't depend on it"
     if parts[0].node.op == "PlaceholderWithDefault":
         return "optional"
-    if not is_source(parts[0]):
+    if parts[0].constant:
+        return "if not fed, the graph uses a stored value"
+    if parts[0] not in sources:
         return "if not fed, the graph computes it"
     return "if not fed, the input pipeline supplies it" if parts[0].inputs else ""

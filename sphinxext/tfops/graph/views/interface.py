@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.model import Graph, Port
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.views.guess import likely_outputs
+from sphinxext.tfops.graph.views.functions import saved_functions
+from sphinxext.tfops.graph.views.guess import Candidate, likely_outputs
 from sphinxext.tfops.graph.views.model import ViewOptions
 from sphinxext.tfops.graph.wiring import Wired
 
@@ -29,12 +30,26 @@ def real_signatures(graph: Graph) -> list[str]:
     return [name for name in graph.signatures if not name.startswith("__saved_model_")]
 
 
+def chosen_function(graph: Graph, options: ViewOptions) -> str:
+    """The saved function to show, if the author names one or there is nothing else to go by."""
+    if options.signature in graph.signatures:
+        return ""
+    signatures, functions = real_signatures(graph), saved_functions(graph)
+    if options.signature and options.signature not in functions:
+        existing = f"the signatures are: {', '.join(signatures)}" if signatures else "it has none"
+        if functions:
+            existing += (
+                f". Its saved functions are: {', '.join(functions[:_MAX_NAMES_IN_A_MESSAGE])}"
+            )
+        raise ChoiceError(f"the graph has no signature {options.signature!r}; {existing}")
+    if options.outputs:
+        return ""
+    return options.signature or ("" if signatures else next(iter(functions), ""))
+
+
 def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, str]) -> Interface:
     graph = program.graph
     available = real_signatures(graph)
-    if options.signature and options.signature not in graph.signatures:
-        existing = f"the signatures are: {', '.join(available)}" if available else "it has none"
-        raise ChoiceError(f"the graph has no signature {options.signature!r}; {existing}")
     if options.outputs:
         return Interface(
             "", None, [_chosen_output(program, name, roles) for name in options.outputs]
@@ -47,16 +62,17 @@ def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, 
     results: list[Port] = []
     measures: list[Port] = []
     for candidate in likely_outputs(program, roles):
-        (measures if candidate.is_measure else results).extend(_ports_of(candidate.wired))
+        (measures if candidate.is_measure else results).extend(_ports_of(candidate))
     return Interface("", None, results, measures) if results else Interface("", None, measures)
 
 
-def _ports_of(wired: Wired) -> list[Port]:
+def _ports_of(candidate: Candidate) -> list[Port]:
+    wired = candidate.wired
     count = wired.output_count
     # The other outputs of these are by-products.
     if wired.node.op.startswith(("FusedBatchNorm", "Merge")) or "CrossEntropy" in wired.node.op:
         count = 1
-    ports = range(min(max(count, 1), _MAX_PORTS_OF_A_GUESS))
+    ports = candidate.ports or range(min(max(count, 1), _MAX_PORTS_OF_A_GUESS))
     return [Port("", (f"{wired.node.name}:{port}",), None, None) for port in ports]
 
 

@@ -1,12 +1,15 @@
 """The nodes view: every NodeDef of the graph and of its library, once."""
 
+from collections.abc import Container
+
+from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.views import naming
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 
 
 def main_block(program: Program) -> Block:
-    return _block(program.main, Block(), naming.UniqueNames())
+    return _block(program.main, Block(), naming.UniqueNames(), program.added)
 
 
 def function_blocks(program: Program) -> dict[str, Block]:
@@ -19,14 +22,17 @@ def function_blocks(program: Program) -> dict[str, Block]:
     return blocks
 
 
-def _block(body: Body, block: Block, unique: naming.UniqueNames) -> Block:
+def _block(
+    body: Body, block: Block, unique: naming.UniqueNames, skipped: Container[Node] = ()
+) -> Block:
+    ordered = [wired for wired in body.ordered if wired.node not in skipped]
     prefix = f"{block.key}/" if block.key else ""
     by_node = {
         wired: Entry(name, name, body, wired, unique.claim(prefix + naming.node_stem(name)))
         for wired in body.nodes
         for name in [wired.node.name]
     }
-    block.entries = [by_node[wired] for wired in body.ordered]
+    block.entries = [by_node[wired] for wired in ordered]
     block.arguments = [Entry(name, name, body, None, block.key) for name in body.args]
     by_name = {argument.name: argument for argument in block.arguments}
     by_name.update((name, by_node[wired]) for name, wired in body.by_name.items())
@@ -36,7 +42,7 @@ def _block(body: Body, block: Block, unique: naming.UniqueNames) -> Block:
             by_name[name] = Entry(name, name, body, None)
         return by_name[name]
 
-    for wired in body.ordered:
+    for wired in ordered:
         entry = by_node[wired]
         for endpoint in wired.inputs:
             entry.connect(Edge(find(endpoint.node), endpoint.port))

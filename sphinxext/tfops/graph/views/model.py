@@ -170,6 +170,14 @@ class Parameters:
     unsized: int = 0
     #: Beside variables, the weights that are held in constants.
     frozen_bytes: int = 0
+    #: The part of `count` that has no entry: weights that the model lists and no signature reads.
+    unread: int = 0
+
+
+class Table(NamedTuple):
+    entries: int
+    #: None when its strings weren't measured.
+    bytes: int | None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -195,6 +203,12 @@ class View:
     aliases: dict[str, Entry]
     #: How many of the file's nodes are not listed, by reason.
     left_out: Counter[str]
+    tables: Sequence[Table] = ()
+
+    @property
+    def is_of_function(self) -> bool:
+        """Whether `signature` names a saved function, whose tensors have no names to feed."""
+        return bool(self.program.added)
 
     @property
     def past_limit(self) -> int:

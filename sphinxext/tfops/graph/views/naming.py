@@ -18,8 +18,8 @@ _PLAIN_CALL = re.compile(r"(Stateful)?PartitionedCall(_\d+)?")
 class UniqueNames:
     """Hands out each name once; a repeat gets "~2", "~3" and so on."""
 
-    def __init__(self) -> None:
-        self._uses: Counter[str] = Counter()
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._uses = Counter(iter(taken))
 
     def claim(self, name: str) -> str:
         claimed = name

@@ -1,10 +1,16 @@
 """Counts a model's parameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.saved import SavedVariable
+from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import Entry, Parameters
+from sphinxext.tfops.graph.views.objects import object_nodes
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.tensors import element_bytes
 
+_OVERWRITES = frozenset({"Assign", "AssignVariableOp"})
 _WEIGHT_DTYPES = ("float", "bfloat", "complex", "qint", "quint")
 # A vector of these is more often a serialized table than a weight.
 _MATRIX_DTYPES = ("int8", "uint8", "int4", "uint4")
@@ -13,21 +19,106 @@ _RANDOM_STATE = ("seed_generator_state", "StateVar")
 _MAX_ELEMENTS = 1 << 63
 
 
-def count_parameters(entries: Sequence[Entry]) -> Parameters:
-    """The variables that the model uses or, if it has none, its constant arrays of weights."""
+def count_parameters(
+    program: Program, entries: Sequence[Entry], results: Sequence[Entry], *, is_whole: bool
+) -> Parameters:
+    """The variables that the model uses or, if it has none, its constant arrays of weights.
+
+    `is_whole` says that `results` are those of a signature, and not of some part of the model.
+    """
+    saved, stored_bytes = program.graph.saved, program.graph.stored_bytes
+    nodes = object_nodes(program) if saved.variables else {}
     # A function that is called twice holds its constants once.
     stored = {entry.wired: entry for entry in reversed(entries) if entry.is_stored}.values()
-    variables = [entry for entry in stored if entry.is_variable and not _is_random_state(entry)]
+    variables = _weights_among(program, nodes, [*stored], entries, results)
+    unread = _unread_weights(program, nodes, entries) if is_whole else []
     constants = _sizes(entry for entry in stored if not entry.is_variable and _is_weight(entry))
-    if not variables:
-        return Parameters(sum(constants.values()), _bytes(constants), False, constants)
+    frozen_bytes = _bytes(constants, stored_bytes)
+    if not variables and not unread:
+        return Parameters(sum(constants.values()), frozen_bytes, False, constants)
     sizes = _sizes(variables)
-    unsized = len(variables) - len(sizes)
-    return Parameters(sum(sizes.values()), _bytes(sizes), True, sizes, unsized, _bytes(constants))
+    unread_count = sum(one.shape.size or 0 for one in unread)
+    unread_bytes = sum((one.shape.size or 0) * (element_bytes(one.dtype) or 0) for one in unread)
+    return Parameters(
+        sum(sizes.values()) + unread_count,
+        _bytes(sizes, stored_bytes) + unread_bytes,
+        True,
+        sizes,
+        len(variables) - len(sizes),
+        frozen_bytes,
+        unread_count,
+    )
 
 
-def _is_random_state(variable: Entry) -> bool:
-    return any(name in variable.stored_name for name in _RANDOM_STATE)
+def _weights_among(
+    program: Program,
+    nodes: Mapping[int, Wired],
+    stored: Sequence[Entry],
+    entries: Sequence[Entry],
+    results: Sequence[Entry],
+) -> list[Entry]:
+    """The variables that are weights: by the model's own list, or else by how they are used."""
+    saved = program.graph.saved
+    numbers: dict[Wired | None, int] = {wired: number for number, wired in nodes.items()}
+    variables = [one for one in stored if one.is_variable and not _is_random_state(one.stored_name)]
+    read = _read_for(results)
+    # An op without outputs, such as a training step, has only control inputs.
+    if not any(entry.is_stored for entry in read) and not any(one.inputs for one in results):
+        read = set(entries)
+    overwritten = {one.inputs[0].source for one in entries if one.op in _OVERWRITES and one.inputs}
+
+    def is_weight(entry: Entry) -> bool:
+        number = numbers.get(entry.wired, -1)
+        if number in (saved.weights or ()):
+            return True
+        dtype, shape = entry.stored_type
+        rank = len(shape.dims) if shape and shape.dims is not None else None
+        if entry not in read or dtype == "string":
+            return False
+        if number in saved.variables and saved.variables[number].is_trainable:
+            return True
+        is_counter = rank == 0 and dtype is not None and not dtype.startswith(_WEIGHT_DTYPES)
+        # A state has a batch axis. Running statistics, which Keras counts, are vectors.
+        is_state = entry in overwritten and (rank or 0) > 1
+        return not is_counter and not is_state
+
+    return [*filter(is_weight, variables)]
+
+
+def _read_for(results: Sequence[Entry]) -> set[Entry]:
+    """The entries whose values the results depend on, which leaves out mere side effects."""
+    found = set(results)
+    stack = [*found]
+    while stack:
+        entry = stack.pop()
+        returned = (edge for block in entry.blocks for _, edge in block.returns)
+        sources = {edge.source for edge in (*entry.inputs, *returned)} - found
+        found |= sources
+        stack += sources
+    return found
+
+
+def _unread_weights(
+    program: Program, nodes: Mapping[int, Wired], entries: Sequence[Entry]
+) -> list[SavedVariable]:
+    """Those that the model lists and no signature reads, as Normalization keeps its statistics."""
+    graph, main = program.graph, program.main
+    if not graph.saved.weights:
+        return []
+    ports = (port for name in real_signatures(graph) for port in graph.signatures[name].outputs)
+    names = {main.endpoints(tensor)[0].node for port in ports for tensor in port.tensors}
+    calls = filter(None, map(main.by_name.get, names))
+    read = {entry.wired for entry in entries}.union(*map(main.data_producers, calls))
+    return [
+        variable
+        for number, variable in graph.saved.variables.items()
+        if number in graph.saved.weights and nodes.get(number, variable) not in read
+        if not _is_random_state(variable.name) and (variable.shape.size or 0) < _MAX_ELEMENTS
+    ]
+
+
+def _is_random_state(name: str) -> bool:
+    return any(part in name for part in _RANDOM_STATE)
 
 
 def _is_weight(constant: Entry) -> bool:
@@ -43,8 +134,11 @@ def _sizes(entries: Iterable[Entry]) -> dict[Entry, int]:
     return {entry: size for entry, size in sizes if size is not None and size < _MAX_ELEMENTS}
 
 
-def _bytes(sizes: dict[Entry, int]) -> int:
-    return sum(size * (element_bytes(one.stored_type[0] or "") or 0) for one, size in sizes.items())
+def _bytes(sizes: dict[Entry, int], stored_bytes: Mapping[str, int]) -> int:
+    return sum(
+        stored_bytes.get(entry.local_name, size * (element_bytes(entry.stored_type[0] or "") or 0))
+        for entry, size in sizes.items()
+    )
 
 
 def parameters_used(entries: Iterable[Entry], parameters: Parameters) -> int:

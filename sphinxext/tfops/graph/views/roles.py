@@ -49,7 +49,7 @@ def own_roles(program: Program, of_functions: dict[Function, str]) -> dict[Wired
     """Top-level nodes that have a role by their op or name, and all that is computed from them."""
     main = program.main
     # Without updates, a gradient is a result like any other.
-    trains = any(_role_of_op(wired.node.op) == TRAINING for wired in main.nodes)
+    trains = _trains(program)
     roles: dict[Wired, str] = {}
     for wired in main.ordered:
         node = wired.node
@@ -65,6 +65,19 @@ def own_roles(program: Program, of_functions: dict[Function, str]) -> dict[Wired
         if role:
             roles[wired] = role
     return roles
+
+
+def _trains(program: Program) -> bool:
+    """Some optimizers, such as BERT's, compute the new weights themselves and assign them."""
+    from_gradients: set[Wired] = set()
+    for wired in program.main.ordered:
+        role = _role_of_op(wired.node.op)
+        follows = not from_gradients.isdisjoint(program.main.data_producers(wired))
+        if role == TRAINING or (role == INITIALISER and follows):
+            return True
+        if follows or _GRADIENT_SCOPE.search(wired.node.name):
+            from_gradients.add(wired)
+    return False
 
 
 def _data_sources(program: Program, wired: Wired) -> list[Wired]:

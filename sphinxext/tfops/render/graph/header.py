@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.report import refusals
+from sphinxext.tfops.graph.views.functions import saved_functions
 from sphinxext.tfops.graph.views.interface import real_signatures
-from sphinxext.tfops.graph.views.model import Parameters, Terminal
+from sphinxext.tfops.graph.views.model import Parameters, Table, Terminal
 from sphinxext.tfops.registry.history import release_of_producer
 from sphinxext.tfops.render.content import Box, Content, Fold, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -15,6 +16,7 @@ from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import byte_size, clipped, counted
 
 MAX_OPEN_TERMINALS = 12
+MAX_NAMES = 12
 MAX_FINDINGS = 50
 
 
@@ -26,6 +28,7 @@ def render_header(context: GraphContext) -> Box:
         *_signature(context),
         Line([*_file(context)], label="file"),
         Line([_size(context)], label="size"),
+        *_assets(context),
         *needs_lines(context.report, context.op_links),
         *_faults(context),
     ]
@@ -53,9 +56,12 @@ def _terminals(
 def _terminal(context: GraphContext, terminal: Terminal, label: str) -> Line:
     link = context.link(terminal.edge.source) if terminal.edge else None
     spans: list[Inline] = []
-    if terminal.key and (terminal.key,) != terminal.tensors:
-        spans += [code(clipped(terminal.key), "tf-name"), "  "]
-    spans += joined(code(clipped(tensor), link=link) for tensor in terminal.tensors)
+    if context.view.is_of_function and terminal.key:
+        spans.append(code(clipped(terminal.key), "tf-name", link))
+    else:
+        if terminal.key and (terminal.key,) != terminal.tensors:
+            spans += [code(clipped(terminal.key), "tf-name"), "  "]
+        spans += joined(code(clipped(tensor), link=link) for tensor in terminal.tensors)
     if text := type_text(terminal.dtype, terminal.shape):
         spans += ["  ", code(text, "tf-type")]
     if terminal.remark:
@@ -65,6 +71,9 @@ def _terminal(context: GraphContext, terminal: Terminal, label: str) -> Line:
 
 def _signature(context: GraphContext) -> Iterator[Line]:
     view = context.view
+    if view.is_of_function:
+        yield Line([*_function(context)], label="function")
+        return
     others = [name for name in real_signatures(view.program.graph) if name != view.signature]
     spans: list[Inline] = [code(clipped(view.signature))]
     if not view.signature:
@@ -76,6 +85,30 @@ def _signature(context: GraphContext) -> Iterator[Line]:
         spans += ["; the file also has ", *joined(code(clipped(name)) for name in others)]
     if view.signature or view.outputs:
         yield Line(spans, label="signature")
+
+
+def _function(context: GraphContext) -> Iterator[Inline]:
+    graph, path = context.report.program.graph, context.view.signature
+    yield code(clipped(path))
+    if fixed := graph.saved.functions[path].fixed:
+        yield from [", traced with ", *_names(fixed)]
+    if others := [name for name in saved_functions(graph) if name != path]:
+        yield from ["; the file also has ", *_names(others)]
+    if signatures := real_signatures(graph):
+        yield from ["; its signatures are ", *_names(signatures)]
+    else:
+        yield "; there is no signature"
+
+
+def _names(names: Sequence[str]) -> Iterator[Inline]:
+    yield from joined(code(clipped(name)) for name in names[:MAX_NAMES])
+    if names[MAX_NAMES:]:
+        yield f" and {len(names) - MAX_NAMES:,} more"
+
+
+def _assets(context: GraphContext) -> Iterator[Line]:
+    if assets := context.view.program.graph.saved.assets:
+        yield Line([*_names(assets), ", in the folder ", code("assets")], label="assets")
 
 
 def _tags(tags: Sequence[str]) -> Inline:
@@ -104,14 +137,25 @@ def _file(context: GraphContext) -> Iterator[Inline]:
 
 
 def _size(context: GraphContext) -> str:
-    graph, parameters = context.view.program.graph, context.view.parameters
+    graph, parameters = context.report.program.graph, context.view.parameters
     text = counted(len(graph.nodes), "node")
     if graph.functions:
         inside = sum(len(function.nodes) for function in graph.functions)
         text += f", and {inside:,} in {counted(len(graph.functions), 'function')}"
     if parameters is None:
         return f"{text}; its calls expand too far to count parameters"
-    return f"{text}; {', and '.join(_parameters(parameters)) or 'no parameters in the graph'}"
+    text += f"; {', and '.join(_parameters(parameters)) or 'no parameters in the graph'}"
+    return f"{text}; {_tables(context.view.tables)}" if context.view.tables else text
+
+
+def _tables(tables: Sequence[Table]) -> str:
+    entries = sum(table.entries for table in tables)
+    text = f"{counted(len(tables), 'lookup table')} of {entries:,} "
+    text += "entry" if entries == 1 else "entries"
+    if len(tables) > 1:
+        text += " in all"
+    sizes = [table.bytes for table in tables]
+    return text if None in sizes else f"{text} ({byte_size(sum(filter(None, sizes)))})"
 
 
 def _parameters(parameters: Parameters) -> Iterator[str]:

@@ -1,0 +1,173 @@
+"""Parts a training graph into the model and what measures it.
+
+A loss is what a gradient starts from. Labels are the inputs that reach it through no layer.
+Behind the last layer, the loss begins where labels come in or a value is squared, summed up or
+has its logarithm taken. What it takes there are the model's predictions.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sphinxext.tfops.graph.views.flow import Flow, reach, uses_values
+from sphinxext.tfops.graph.wiring import VARIABLES, Endpoint, Wired
+
+_LAYERS = re.compile(r"MatMul|Conv|Einsum|Gather|RNN|LSTM|GRU|While|PartitionedCall")
+_CROSS_ENTROPY = re.compile(r"CrossEntropy|CTCLoss")
+_LOGARITHMS = frozenset({"Log", "Log1p", "LogSoftmax"})
+_SQUARES = frozenset({"Square", "SquaredDifference", "L2Loss", "Pow"})
+_DIFFERENCES = frozenset({"Sub", "SquaredDifference"})
+_REDUCTIONS = frozenset({"Sum", "Mean"})
+_ARITHMETIC = frozenset(
+    {"Add", "AddV2", "AddN", "Sub", "Neg", "Mul", "Div", "RealDiv", "DivNoNan", "Identity"}
+)
+# With a constant, these keep a logarithm's argument off zero.
+_GUARDS = frozenset({"Add", "AddV2", "Sub", "Minimum", "Maximum", "ClipByValue"})
+_PROBABILITIES = frozenset({"Softmax", "Sigmoid"})
+_STOP_GRADIENT = "StopGradient"
+
+MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|error|\bmse", re.I)
+# TensorFlow puts the gradient of a node "x" in the scope "gradients/x_grad".
+_GRADIENT_OF = re.compile(r"(?:gradients(?:_\d+)?/)+(.*?)_grad(?:_\d+)?/")
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    losses: set[Wired]
+    #: All that depends on a loss or on labels.
+    measures: set[Wired]
+    predictions: list[Endpoint]
+
+
+def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
+    """`named_measures` stand in for the losses of a graph that shows none."""
+    variables = [wired for wired in flow.nodes if wired.node.op in VARIABLES]
+    weights = flow.after(variables or filter(_is_array, flow.nodes)) - flow.fed
+    weighted = {
+        wired for wired in flow.nodes if wired in flow.fed and weights & {*flow.inputs[wired]}
+    }
+    learned = flow.after(weighted)
+    differentiated = _differentiated(flow)
+    starts = differentiated - flow.before(
+        source for wired in differentiated for source in flow.inputs[wired]
+    )
+    evident = {wired for wired in flow.nodes if _CROSS_ENTROPY.search(wired.node.op)}
+    if variables and not starts:
+        evident |= _written_out_losses(flow, learned)
+    goals = flow.after(starts | evident) or set(named_measures)
+    behind = flow.before(goals)
+
+    layers = {wired for wired in weighted & behind if _LAYERS.search(wired.node.op)}
+    network = flow.before(layers or weighted & behind)
+    tail = behind - network
+    labelled = flow.after(_label_readers(flow, behind, network) if network else ())
+    totals = reach(goals, lambda one: flow.inputs[one] if one.node.op in _ARITHMETIC else ())
+    totals = {wired for wired in totals & tail if wired.node.op in _REDUCTIONS}
+    comparing = {wired for wired in tail & learned if _compares(flow, wired, learned)}
+    inside = flow.after(comparing | totals | evident | labelled) & behind
+    # A gradient may start from a prediction too, as when a critic steers an actor.
+    losses = flow.after(goals & inside | starts - learned) if starts or evident else set()
+
+    trained = flow.after(differentiated) & learned if differentiated else learned or flow.fed
+    taken = [
+        _unguarded(flow, wired, end, learned)
+        for wired in flow.nodes
+        if wired in inside and uses_values(wired)
+        for end in wired.inputs
+        if (source := flow.main.by_name.get(end.node)) in trained and source not in inside
+    ]
+    summed = flow.after(wired for wired in inside if wired.node.op in _REDUCTIONS)
+    return Training(losses, losses | labelled | summed, _distinct(flow, taken, tail))
+
+
+def _is_array(wired: Wired) -> bool:
+    constant = wired.constant
+    return bool(constant and constant.shape.dims and constant.dtype.startswith("float"))
+
+
+def _differentiated(flow: Flow) -> set[Wired]:
+    forward = {wired.node.name: wired for wired in flow.nodes}
+    others = (wired.node.name for wired in flow.main.nodes if wired.node.name not in forward)
+    matches = filter(None, (_GRADIENT_OF.search(name[:1000]) for name in others))
+    return {forward[match[1]] for match in matches if match[1] in forward}
+
+
+def _written_out_losses(flow: Flow, learned: set[Wired]) -> set[Wired]:
+    """Sums of ``labels * log(p)`` or of ``(y - labels) ** 2``, in a graph without gradients."""
+
+    def meets_data(wired: Wired) -> bool:
+        return any(one in flow.fed and one not in learned for one in flow.inputs[wired])
+
+    def is_term(wired: Wired) -> bool:
+        op, inputs = wired.node.op, flow.inputs[wired]
+        if op == "Mul":
+            return meets_data(wired) and any(one.node.op in _LOGARITHMS for one in inputs)
+        return op in _SQUARES and any(
+            one.node.op in _DIFFERENCES and meets_data(one) for one in (wired, *inputs)
+        )
+
+    sums = (wired for wired in learned if wired.node.op in _REDUCTIONS)
+    return {wired for wired in sums if any(map(is_term, flow.inputs[wired]))}
+
+
+def _label_readers(flow: Flow, behind: set[Wired], network: set[Wired]) -> list[Wired]:
+    """One iterator gives both features and labels, so each of its outputs is judged alone."""
+    reads = [
+        (wired, end)
+        for wired in flow.nodes
+        if uses_values(wired) and wired not in flow.sources
+        for end in wired.inputs
+        if flow.main.by_name.get(end.node) in flow.sources
+    ]
+    labels = {end for wired, end in reads if wired in behind}
+    labels -= {end for wired, end in reads if wired in network}
+    return [wired for wired, end in reads if end in labels]
+
+
+def _compares(flow: Flow, wired: Wired, learned: set[Wired]) -> bool:
+    op = wired.node.op
+    # An autoencoder has no labels: its input comes in again.
+    meets_input = any(one in flow.fed and one not in learned for one in flow.inputs[wired])
+    return op in _LOGARITHMS or op in _SQUARES or (op in _DIFFERENCES and meets_input)
+
+
+def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> Endpoint:
+    """A loss first clips or reshapes the prediction, often in a name scope of its own."""
+    by_name = flow.main.by_name
+    scope = f"{taker.node.name}/", f"{taker.node.name.rpartition('/')[0]}/"
+    for _ in range(20):
+        wired = by_name[end.node]
+        name, op = wired.node.name, wired.node.op
+        earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
+        is_guard = op in _GUARDS and taker.node.op in _LOGARITHMS and not _has_weight(flow, wired)
+        is_own = (
+            op == "Reshape"
+            and bool(_CROSS_ENTROPY.search(taker.node.op))
+            and (name.startswith(scope))
+        )
+        if len(earlier) != 1 or _LAYERS.search(op):
+            break
+        if not (is_guard or is_own or op == _STOP_GRADIENT or MEASURE_NAME.search(name)):
+            break
+        (end,) = earlier
+    return end
+
+
+def _has_weight(flow: Flow, wired: Wired) -> bool:
+    reads = (one for source in flow.inputs[wired] for one in (source, *flow.inputs[source][:1]))
+    return any(one.node.op in VARIABLES for one in reads)
+
+
+def _distinct(flow: Flow, taken: list[Endpoint], tail: set[Wired]) -> list[Endpoint]:
+    """Without those that the loss derives from another, unless they are its probabilities."""
+    ends = dict.fromkeys(taken)
+    readers = [wired for wired in tail if not ends.keys().isdisjoint(wired.inputs)]
+    derived = reach(readers, lambda wired: (one for one in flow.consumers[wired] if one in tail))
+    nodes = {end: flow.main.by_name[end.node] for end in ends}
+    probabilities = {wired for wired in nodes.values() if wired.node.op in _PROBABILITIES}
+    logits = {end for wired in probabilities for end in wired.inputs}
+    return [
+        end
+        for end, wired in nodes.items()
+        if end not in logits and (wired in probabilities or wired not in derived)
+    ]

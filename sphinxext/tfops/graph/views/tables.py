@@ -1,0 +1,63 @@
+"""Measures the lookup tables that a model uses."""
+
+from collections.abc import Hashable, Iterable
+
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.views.model import Entry, Table
+from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
+from sphinxext.tfops.proto.tensors import element_bytes
+
+# Each takes a table, its keys and its values.
+_FILLS = frozenset(
+    {"InitializeTable", "InitializeTableV2", "LookupTableImport", "LookupTableImportV2"}
+)
+_TABLES = ("HashTable", "MutableHashTable", "MutableDenseHashTable", "AnonymousHashTable")
+
+
+def tables_used(program: Program, entries: Iterable[Entry]) -> list[Table]:
+    """Those whose keys the graph holds. Others are filled from an asset or a checkpoint."""
+    used = {_identity(entry) for entry in entries if entry.op.startswith(_TABLES)}
+    if not used:
+        return []
+    trace = Trace(program, ())
+    try:
+        for wired in program.main.nodes:
+            if _fills_a_table(program, wired):
+                trace.edge(Endpoint(wired.node.name, 0))
+        filling = trace.finish()
+    except ExpansionError:
+        return []
+    tables = {}
+    for entry in filling:
+        if entry.op in _FILLS and len(entry.inputs) == 3:
+            table, keys, values = (edge.source for edge in entry.inputs)
+            shapes = (edge.shape for edge in entry.inputs[1:])
+            count = next((shape.dims[0] for shape in shapes if shape and shape.dims), -1)
+            if _identity(table) in used and count > 0:
+                sizes = _bytes(keys), _bytes(values)
+                total = None if None in sizes else sum(filter(None, sizes))
+                tables[_identity(table)] = Table(count, total)
+    return [*tables.values()]
+
+
+def _identity(table: Entry) -> Hashable:
+    """Nodes with the same shared name are one table."""
+    return table.wired and (table.wired.attr("shared_name") or table.wired)
+
+
+def _fills_a_table(program: Program, wired: Wired) -> bool:
+    function = program.called_function(wired.node)
+    return any(node.op in _FILLS for node in (function.nodes if function else [wired.node]))
+
+
+def _bytes(source: Entry) -> int | None:
+    """What the file spends on keys or values: nothing on those that it computes."""
+    constant = source.wired.constant if source.wired else None
+    if constant is None:
+        return 0
+    if width := element_bytes(constant.dtype):
+        return width * (constant.shape.size or 0)
+    if constant.is_complete:
+        return sum(len(one) for one in constant.head if isinstance(one, bytes))
+    return constant.content_bytes or None
