@@ -57,3 +57,5 @@ class SavedParts:
     creators: Mapping[int, str] = field(default_factory=dict)
     #: The model's own list ``variables``, which Keras writes. None where there is no such list.
     weights: frozenset[int] | None = None
+    #: TensorFlow 1: the nodes of the variables that no checkpoint keeps, such as a metric's.
+    local_variables: frozenset[str] = frozenset()

@@ -20,7 +20,12 @@ _ALIASES = ("signatures", "keras_api")
 def saved_parts(meta_graph: Any) -> SavedParts:
     graph = meta_graph.object_graph_def
     objects = dict(enumerate(graph.nodes))
-    assets = [*_assets(meta_graph)]
+    # TensorFlow 1 lists assets in a collection.
+    assets = [
+        *meta_graph.asset_file_def,
+        *_collection(meta_graph, "saved_model_assets", "AssetFileDef"),
+    ]
+    local_variables = _collection(meta_graph, "local_variables", "VariableDef")
     asset_nodes = [asset.tensor_info.name.partition(":")[0] for asset in assets]
     variables, nodes, creators = {}, {}, {}
     for number, one in objects.items():
@@ -47,15 +52,16 @@ def saved_parts(meta_graph: Any) -> SavedParts:
         nodes,
         creators,
         frozenset(child.node_id for child in listed.children) if listed else None,
+        frozenset(one.variable_name.partition(":")[0] for one in local_variables),
     )
 
 
-def _assets(meta_graph: Any) -> Iterator[Any]:
-    yield from meta_graph.asset_file_def
-    if "saved_model_assets" in meta_graph.collection_def:  # Where TensorFlow 1 lists them.
-        for packed in meta_graph.collection_def["saved_model_assets"].any_list.value:
+def _collection(meta_graph: Any, name: str, message_name: str) -> Iterator[Any]:
+    if name in meta_graph.collection_def:
+        held = meta_graph.collection_def[name]
+        for serialized in (*held.bytes_list.value, *(one.value for one in held.any_list.value)):
             with suppress(DecodeError, UnicodeDecodeError):
-                yield new_message("AssetFileDef").FromString(packed.value)
+                yield new_message(message_name).FromString(serialized)
 
 
 def _child(objects: dict[int, Any], parent: Any, name: str) -> Any:

@@ -76,7 +76,7 @@ def build_view(program: Program, options: ViewOptions) -> View:
     parameters = None
     if traced is not None:
         results = [trace.edge(end).source for end in _endpoints(program, interface.outputs)]
-        parameters = count_parameters(program, traced, results, is_whole=bool(interface.signature))
+        parameters = count_parameters(program, traced, results, interface.signature)
     return View(
         program,
         is_model,

@@ -13,8 +13,12 @@ _DECODERS = re.compile(
     r"Decode(Jpeg|AndCropJpeg|Png|Gif|Bmp|WebP|Image|Wav|CSV)|Parse(Single)?Example(V2)?"
 )
 _SHAPE_READERS = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})
-_ENTERS, _EXITS = ("Enter", "RefEnter"), ("Exit", "RefExit")
+_ENTERS, EXITS = ("Enter", "RefEnter"), ("Exit", "RefExit")
 _SWITCHES, _LOOP_CONDITION = ("Switch", "RefSwitch"), "LoopCond"
+_STATE_CARRIERS = frozenset(
+    {*EXITS, *_SWITCHES, *MERGES, *_ENTERS, "Identity", "StridedSlice", "Unpack"}
+)
+_MAX_STEPS_TO_A_STATE = 8
 
 
 def sources_of(program: Program) -> set[Wired]:
@@ -88,6 +92,16 @@ class Flow:
         """`start`, and the nodes on whose values they depend."""
         return reach(start, lambda wired: self.inputs[wired] if uses_values(wired) else ())
 
+    def ends_a_fed_state(self, wired: Wired) -> bool:
+        """Whether this is the last value of a loop variable whose first value the caller feeds."""
+        if wired.node.op not in EXITS or not str(wired.output_dtype(0)).startswith("float"):
+            return False
+        for _ in range(_MAX_STEPS_TO_A_STATE):
+            if wired.node.op not in _STATE_CARRIERS or not self.inputs[wired]:
+                break
+            wired = self.inputs[wired][0]
+        return wired in self.sources
+
     def _enclosed(self) -> tuple[set[Wired], set[Wired]]:
         """What lies inside TensorFlow 1's loops and conditionals, and so can't be fetched."""
         loops: dict[Wired, int] = defaultdict(int)
@@ -95,7 +109,7 @@ class Flow:
         for wired in self.main.ordered:
             op, producers = wired.node.op, [*self.main.producers(wired)]
             ops = {one.node.op for one in producers}
-            change = (op in _ENTERS) - (op in _EXITS)
+            change = (op in _ENTERS) - (op in EXITS)
             loops[wired] = max(max((loops[one] for one in producers), default=0) + change, 0)
             opens = op in _SWITCHES and _LOOP_CONDITION not in ops
             change = opens - (op in MERGES and ops.isdisjoint(_ENTERS))

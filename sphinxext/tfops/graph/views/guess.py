@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.flow import Flow
-from sphinxext.tfops.graph.views.losses import MEASURE_NAME, find_training
+from sphinxext.tfops.graph.views.losses import MEASURE_NAME, PROBABILITIES, find_training
 from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE, SUMMARY, TRAINING, with_suppliers
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
 
@@ -66,10 +66,13 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = passed_on or computed or ends
 
     measures = _metrics(ends, uses, TRAINING in roles.values())
-    training = find_training(flow, measures)
+    training = find_training(flow, (one for one in measures if MEASURE_NAME.search(one.node.name)))
     measures |= training.measures
     predictions: dict[Wired, tuple[int, ...]] = {}
-    for name, port in sorted(training.predictions):
+    # Where the graph has the probabilities too, they stand for their logits.
+    results = (wired for wired in ends if wired not in measures)
+    logits = {end for wired in results if wired.node.op in PROBABILITIES for end in wired.inputs}
+    for name, port in sorted({*training.predictions} - logits):
         wired = program.main.by_name[name]
         if wired not in flow.in_loops and wired not in flow.in_branches:
             predictions[wired] = (*predictions.get(wired, ()), port)
@@ -84,7 +87,11 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
 
     # What is left of a shape computation, or of an unused branch, is short and unnamed.
     best = max((score(wired) for wired in ends if wired not in measures), default=0)
-    ends = [wired for wired in ends if score(wired) >= best / 3 or "/" not in wired.node.name]
+    ends = [
+        wired
+        for wired in ends
+        if score(wired) >= best / 3 or "/" not in wired.node.name or flow.ends_a_fed_state(wired)
+    ]
     # A running metric adds these to its variables; nobody fetches them.
     ends = [
         wired for wired in ends if wired not in measures or wired not in uses.accumulated

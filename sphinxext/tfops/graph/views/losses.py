@@ -6,11 +6,12 @@ has its logarithm taken. What it takes there are the model's predictions.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sphinxext.tfops.graph.views.flow import Flow, reach, uses_values
-from sphinxext.tfops.graph.wiring import VARIABLES, Endpoint, Wired
+from sphinxext.tfops.graph.views.flow import EXITS, Flow, reach, uses_values
+from sphinxext.tfops.graph.wiring import PLACEHOLDERS, VARIABLES, Endpoint, Wired
 
 _LAYERS = re.compile(r"MatMul|Conv|Einsum|Gather|RNN|LSTM|GRU|While|PartitionedCall")
 _CROSS_ENTROPY = re.compile(r"CrossEntropy|CTCLoss")
@@ -23,8 +24,10 @@ _ARITHMETIC = frozenset(
 )
 # With a constant, these keep a logarithm's argument off zero.
 _GUARDS = frozenset({"Add", "AddV2", "Sub", "Minimum", "Maximum", "ClipByValue"})
-_PROBABILITIES = frozenset({"Softmax", "Sigmoid"})
-_STOP_GRADIENT = "StopGradient"
+PROBABILITIES = frozenset({"Softmax", "Sigmoid"})
+_SIGMOID_CROSS_ENTROPY_TERMS = ("Sub", "Log1p")
+_GATHER, _RESHAPE, _STOP_GRADIENT = "Gather", "Reshape", "StopGradient"
+_MAX_STEPS_BACK = 20
 
 MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|error|\bmse", re.I)
 # TensorFlow puts the gradient of a node "x" in the scope "gradients/x_grad".
@@ -41,7 +44,7 @@ class Training:
 
 def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     """`named_measures` stand in for the losses of a graph that shows none."""
-    variables = [wired for wired in flow.nodes if wired.node.op in VARIABLES]
+    variables = [wired for wired in flow.nodes if _is_variable(wired)]
     weights = flow.after(variables or filter(_is_array, flow.nodes)) - flow.fed
     weighted = {
         wired for wired in flow.nodes if wired in flow.fed and weights & {*flow.inputs[wired]}
@@ -57,7 +60,7 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     goals = flow.after(starts | evident) or set(named_measures)
     behind = flow.before(goals)
 
-    layers = {wired for wired in weighted & behind if _LAYERS.search(wired.node.op)}
+    layers = {wired for wired in weighted & behind if _is_layer(flow, wired)}
     network = flow.before(layers or weighted & behind)
     tail = behind - network
     labelled = flow.after(_label_readers(flow, behind, network) if network else ())
@@ -66,18 +69,30 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     comparing = {wired for wired in tail & learned if _compares(flow, wired, learned)}
     inside = flow.after(comparing | totals | evident | labelled) & behind
     # A gradient may start from a prediction too, as when a critic steers an actor.
-    losses = flow.after(goals & inside | starts - learned) if starts or evident else set()
+    losses = flow.after(goals & inside) if starts or evident else set()
 
-    trained = flow.after(differentiated) & learned if differentiated else learned or flow.fed
+    trained = flow.after(differentiated) & learned if differentiated else learned
     taken = [
-        _unguarded(flow, wired, end, learned)
+        _branch_point(flow, _unguarded(flow, wired, end, learned), learned, network - layers)
         for wired in flow.nodes
         if wired in inside and uses_values(wired)
         for end in wired.inputs
         if (source := flow.main.by_name.get(end.node)) in trained and source not in inside
     ]
+    taken += _generated(flow, layers, learned)
     summed = flow.after(wired for wired in inside if wired.node.op in _REDUCTIONS)
     return Training(losses, losses | labelled | summed, _distinct(flow, taken, tail))
+
+
+def _is_variable(wired: Wired) -> bool:
+    is_captured = wired.node.op in PLACEHOLDERS and wired.output_dtype(0) == "resource"
+    return is_captured or wired.node.op in VARIABLES
+
+
+def _is_layer(flow: Flow, wired: Wired) -> bool:
+    """An embedding looks up its variable itself. A loss may look up a reshaped one by label."""
+    op, first = wired.node.op, flow.inputs[wired][0]
+    return bool(_LAYERS.search(op)) and not (op.startswith(_GATHER) and first.node.op == _RESHAPE)
 
 
 def _is_array(wired: Wired) -> bool:
@@ -89,11 +104,13 @@ def _differentiated(flow: Flow) -> set[Wired]:
     forward = {wired.node.name: wired for wired in flow.nodes}
     others = (wired.node.name for wired in flow.main.nodes if wired.node.name not in forward)
     matches = filter(None, (_GRADIENT_OF.search(name[:1000]) for name in others))
-    return {forward[match[1]] for match in matches if match[1] in forward}
+    found = {forward[match[1]] for match in matches if match[1] in forward}
+    # Each result of a loop gets a gradient, even one that nothing uses.
+    return {wired for wired in found if wired.node.op not in EXITS}
 
 
 def _written_out_losses(flow: Flow, learned: set[Wired]) -> set[Wired]:
-    """Sums of ``labels * log(p)`` or of ``(y - labels) ** 2``, in a graph without gradients."""
+    """Cross entropies and summed squared errors that are spelt out in simpler ops."""
 
     def meets_data(wired: Wired) -> bool:
         return any(one in flow.fed and one not in learned for one in flow.inputs[wired])
@@ -106,8 +123,44 @@ def _written_out_losses(flow: Flow, learned: set[Wired]) -> set[Wired]:
             one.node.op in _DIFFERENCES and meets_data(one) for one in (wired, *inputs)
         )
 
+    def is_sigmoid_cross_entropy(wired: Wired) -> bool:
+        inputs = flow.inputs[wired]
+        return tuple(one.node.op for one in inputs) == _SIGMOID_CROSS_ENTROPY_TERMS and any(
+            map(meets_data, flow.inputs[inputs[0]])
+        )
+
     sums = (wired for wired in learned if wired.node.op in _REDUCTIONS)
-    return {wired for wired in sums if any(map(is_term, flow.inputs[wired]))}
+    found = {wired for wired in sums if any(map(is_term, flow.inputs[wired]))}
+    return found.union(filter(is_sigmoid_cross_entropy, learned))
+
+
+def _generated(flow: Flow, layers: set[Wired], learned: set[Wired]) -> list[Endpoint]:
+    """What a layer takes in the place of real data, as a discriminator takes a generator's work."""
+    twins: dict[tuple[str, Wired], list[Wired]] = defaultdict(list)
+    for wired in flow.nodes:
+        if wired in layers and len(flow.inputs[wired]) == 2:
+            read = flow.inputs[wired][1]
+            twins[wired.node.op, next(iter(flow.inputs[read]), read)].append(wired)
+    # More uses than these are the steps of a recurrent layer.
+    groups = [group for group in twins.values() if 1 < len(group) <= 3]
+    real = {one for group in groups for one in group if flow.inputs[one][0] not in learned}
+    after_real = flow.after(real)
+    judged = (one for group in groups if not real.isdisjoint(group) for one in group)
+    return [wired.inputs[0] for wired in judged if wired not in after_real]
+
+
+def _branch_point(flow: Flow, end: Endpoint, learned: set[Wired], network: set[Wired]) -> Endpoint:
+    """A loss on a value from the middle of the network, such as a latent code, stands for it."""
+    by_name, current = flow.main.by_name, end
+    for _ in range(_MAX_STEPS_BACK):
+        wired = by_name[current.node]
+        earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
+        if wired in network:
+            return current
+        if len(earlier) != 1 or _has_weight(flow, wired):
+            break
+        (current,) = earlier
+    return end
 
 
 def _label_readers(flow: Flow, behind: set[Wired], network: set[Wired]) -> list[Wired]:
@@ -135,18 +188,16 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
     """A loss first clips or reshapes the prediction, often in a name scope of its own."""
     by_name = flow.main.by_name
     scope = f"{taker.node.name}/", f"{taker.node.name.rpartition('/')[0]}/"
-    for _ in range(20):
+    for _ in range(_MAX_STEPS_BACK):
         wired = by_name[end.node]
         name, op = wired.node.name, wired.node.op
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
         is_guard = op in _GUARDS and taker.node.op in _LOGARITHMS and not _has_weight(flow, wired)
-        is_own = (
-            op == "Reshape"
-            and bool(_CROSS_ENTROPY.search(taker.node.op))
-            and (name.startswith(scope))
-        )
         if len(earlier) != 1 or _LAYERS.search(op):
             break
+        is_in_scope = _CROSS_ENTROPY.search(taker.node.op) and name.startswith(scope)
+        is_own = op == _RESHAPE and (is_in_scope or by_name[earlier[0].node].node.op == _RESHAPE)
+        is_own = is_own or wired in flow.in_branches
         if not (is_guard or is_own or op == _STOP_GRADIENT or MEASURE_NAME.search(name)):
             break
         (end,) = earlier
@@ -155,7 +206,7 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
 
 def _has_weight(flow: Flow, wired: Wired) -> bool:
     reads = (one for source in flow.inputs[wired] for one in (source, *flow.inputs[source][:1]))
-    return any(one.node.op in VARIABLES for one in reads)
+    return any(map(_is_variable, reads))
 
 
 def _distinct(flow: Flow, taken: list[Endpoint], tail: set[Wired]) -> list[Endpoint]:
@@ -164,7 +215,7 @@ def _distinct(flow: Flow, taken: list[Endpoint], tail: set[Wired]) -> list[Endpo
     readers = [wired for wired in tail if not ends.keys().isdisjoint(wired.inputs)]
     derived = reach(readers, lambda wired: (one for one in flow.consumers[wired] if one in tail))
     nodes = {end: flow.main.by_name[end.node] for end in ends}
-    probabilities = {wired for wired in nodes.values() if wired.node.op in _PROBABILITIES}
+    probabilities = {wired for wired in nodes.values() if wired.node.op in PROBABILITIES}
     logits = {end for wired in probabilities for end in wired.inputs}
     return [
         end

@@ -20,21 +20,21 @@ _MAX_ELEMENTS = 1 << 63
 
 
 def count_parameters(
-    program: Program, entries: Sequence[Entry], results: Sequence[Entry], *, is_whole: bool
+    program: Program, entries: Sequence[Entry], results: Sequence[Entry], signature: str
 ) -> Parameters:
     """The variables that the model uses or, if it has none, its constant arrays of weights.
 
-    `is_whole` says that `results` are those of a signature, and not of some part of the model.
+    `signature` is the one whose outputs `results` are, if any.
     """
     saved, stored_bytes = program.graph.saved, program.graph.stored_bytes
     nodes = object_nodes(program) if saved.variables else {}
     # A function that is called twice holds its constants once.
     stored = {entry.wired: entry for entry in reversed(entries) if entry.is_stored}.values()
     variables = _weights_among(program, nodes, [*stored], entries, results)
-    unread = _unread_weights(program, nodes, entries) if is_whole else []
+    unread = _unread_weights(program, nodes, entries, signature) if signature else []
     constants = _sizes(entry for entry in stored if not entry.is_variable and _is_weight(entry))
     frozen_bytes = _bytes(constants, stored_bytes)
-    if not variables and not unread:
+    if not variables and not unread and saved.weights is None:
         return Parameters(sum(constants.values()), frozen_bytes, False, constants)
     sizes = _sizes(variables)
     unread_count = sum(one.shape.size or 0 for one in unread)
@@ -73,7 +73,7 @@ def _weights_among(
             return True
         dtype, shape = entry.stored_type
         rank = len(shape.dims) if shape and shape.dims is not None else None
-        if entry not in read or dtype == "string":
+        if entry not in read or dtype == "string" or entry.local_name in saved.local_variables:
             return False
         if number in saved.variables and saved.variables[number].is_trainable:
             return True
@@ -99,16 +99,20 @@ def _read_for(results: Sequence[Entry]) -> set[Entry]:
 
 
 def _unread_weights(
-    program: Program, nodes: Mapping[int, Wired], entries: Sequence[Entry]
+    program: Program, nodes: Mapping[int, Wired], entries: Sequence[Entry], signature: str
 ) -> list[SavedVariable]:
-    """Those that the model lists and no signature reads, as Normalization keeps its statistics."""
+    """Those that the model lists and no signature has a use for, such as Normalization's."""
     graph, main = program.graph, program.main
     if not graph.saved.weights:
         return []
-    ports = (port for name in real_signatures(graph) for port in graph.signatures[name].outputs)
-    names = {main.endpoints(tensor)[0].node for port in ports for tensor in port.tensors}
-    calls = filter(None, map(main.by_name.get, names))
-    read = {entry.wired for entry in entries}.union(*map(main.data_producers, calls))
+
+    def passed_to(names: Iterable[str]) -> set[Wired]:
+        ports = (port for name in names for port in graph.signatures[name].outputs)
+        calls = {main.endpoints(tensor)[0].node for port in ports for tensor in port.tensors}
+        return set().union(*map(main.data_producers, filter(None, map(main.by_name.get, calls))))
+
+    of_others = passed_to(real_signatures(graph)) - passed_to([signature])
+    read = {*of_others, *(entry.wired for entry in entries)}
     return [
         variable
         for number, variable in graph.saved.variables.items()

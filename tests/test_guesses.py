@@ -1,0 +1,137 @@
+"""What to feed and fetch in a graph that has no signature."""
+
+import pytest
+from projects import rows, text_of
+
+MEASURE = "(a loss or metric)"
+
+
+@pytest.fixture
+def v1(tf):
+    v1 = tf.compat.v1
+    v1.disable_control_flow_v2()
+    with tf.Graph().as_default():
+        yield v1
+    v1.enable_control_flow_v2()
+
+
+def page_of(project, v1):
+    project.write("g.meta", v1.train.export_meta_graph().SerializeToString())
+    return project.graph("g.meta", view="model", no_diagram=True)
+
+
+def guess(project, v1):
+    """The inputs, the results and the measures."""
+    page = page_of(project, v1)
+    found = [], [], []
+    for row in page.select(".tf-header .tf-terminal"):
+        side = 0 if row["id"].startswith("input") else 1 + (MEASURE in text_of(row))
+        found[side].append(row.select_one("code").get_text().removesuffix(":0"))
+    return found
+
+
+def feed(v1, name, width=4):
+    return v1.placeholder("float32", [None, width], name)
+
+
+def dense(v1, x, name, width=4):
+    with v1.variable_scope(name, reuse=v1.AUTO_REUSE):
+        kernel = v1.get_variable("w", [x.shape[-1], width])
+        return v1.add(x @ kernel, v1.get_variable("b", [width]), "out")
+
+
+def train(v1, loss):
+    v1.train.AdamOptimizer().minimize(v1.identity(loss, "goal"))
+
+
+def test_nothing_inside_a_loop_or_branch_is_an_output(project, v1):
+    def step(h):
+        v1.negative(v1.abs(v1.abs(v1.abs(h))), name="output")
+        return v1.tanh(h)
+
+    x = feed(v1, "x")
+    y = v1.while_loop(lambda i, _: i < 3, lambda i, h: (i + 1, step(h)), [0, x])[1]
+    v1.identity(v1.cond(v1.reduce_sum(y) > 0, lambda: step(y), lambda: y), "z")
+    assert guess(project, v1) == (["x"], ["z"], [])
+
+
+def test_an_actor_and_its_critic_come_before_their_loss(project, v1):
+    hidden = v1.tanh(dense(v1, feed(v1, "s"), "trunk"))
+    pi, value = v1.nn.softmax(dense(v1, hidden, "a"), name="pi"), dense(v1, hidden, "v", 1)
+    advantage = feed(v1, "r", 1) - value
+    log_pi = v1.log(v1.clip_by_value(pi, 1e-9, 1.0))
+    gain = v1.reduce_sum(log_pi * feed(v1, "taken") * v1.stop_gradient(advantage))
+    train(v1, v1.reduce_sum(advantage**2) - gain + v1.reduce_sum(pi * v1.log(pi + 1e-6)))
+    assert guess(project, v1) == (["s"], ["pi", "v/out"], ["goal"])
+
+
+def test_q_values_need_no_action(project, v1):
+    chosen = v1.reduce_sum(dense(v1, feed(v1, "s"), "q") * feed(v1, "a"), 1, keepdims=True)
+    train(v1, v1.reduce_mean(v1.square(feed(v1, "y", 1) - chosen)))
+    assert guess(project, v1) == (["s"], ["q/out"], ["goal"])
+
+
+def test_a_gradient_that_is_fed_starts_from_no_loss(project, v1):
+    action = v1.multiply(v1.tanh(dense(v1, feed(v1, "s"), "a")), 2.0, "move")
+    weights = v1.trainable_variables()
+    gradients = v1.gradients(action, weights, feed(v1, "slope"))
+    v1.train.AdamOptimizer().apply_gradients(zip(gradients, weights, strict=True))
+    assert guess(project, v1) == (["s"], ["move"], [])
+
+
+def test_an_autoencoder_has_no_labels(project, v1):
+    x = feed(v1, "x")
+    code = dense(v1, x, "code", 2)
+    again = v1.sigmoid(dense(v1, code, "decode"), "again")
+    train(v1, v1.reduce_mean(v1.abs(again - x)) + v1.reduce_mean(v1.square(code + 1)))
+    assert guess(project, v1) == (["x"], ["again", "code/out"], ["goal"])
+
+
+def test_a_generator_is_found_behind_its_discriminator(project, v1):
+    fake = v1.tanh(dense(v1, feed(v1, "z"), "g"), "fake")
+    scores = [v1.reduce_mean(dense(v1, one, "d", 1)) for one in (feed(v1, "real"), fake)]
+    train(v1, scores[1] - scores[0])
+    _, results, measures = guess(project, v1)
+    assert "fake" in results
+    assert measures == ["goal"]
+
+
+def test_an_optimizer_that_assigns_and_labels_from_the_same_iterator(project, v1):
+    pair = v1.data.Dataset.from_tensors(([[1.0] * 4], [[1.0] * 4]))
+    x, labels = v1.data.make_initializable_iterator(pair).get_next()
+    log_p = v1.nn.log_softmax(dense(v1, x, "head"))
+    loss = v1.negative(v1.reduce_sum(log_p * labels), "goal")
+    weights = v1.trainable_variables()
+    for weight, gradient in zip(weights, v1.gradients(loss, weights), strict=True):
+        weight.assign(weight - 0.1 * gradient)
+    assert guess(project, v1) == (["IteratorGetNext"], ["head/out"], ["goal"])
+
+
+def test_a_sampling_rnn_gives_back_the_state_that_it_is_fed(project, v1):
+    x, kernel = feed(v1, "x"), v1.get_variable("k", [4, 4])
+
+    def step(i, state, total):
+        return i + 1, v1.tanh(state @ kernel + x), total + state
+
+    _, state, y = v1.while_loop(lambda i, *_: i < 3, step, [0, feed(v1, "state"), x * 0])
+    for number in range(9):
+        y = dense(v1, y, f"d{number}")
+    v1.nn.softmax(y, name="p")
+    assert guess(project, v1)[1] == ["p", state.op.name]
+
+
+@pytest.mark.parametrize("decoder", ["decode_jpeg", "decode_png"])
+def test_a_stored_image_stands_for_an_input(project, v1, decoder):
+    v1.cast(getattr(v1.io, decoder)(b"sample", name="photo"), "float32", "y")
+    assert rows(page_of(project, v1), ".tf-header .tf-terminal")[0] == (
+        "input photo/contents:0 string[] (if not fed, the graph uses a stored value)"
+    )
+
+
+def test_counters_and_what_is_only_waited_for_are_no_parameters(project, v1):
+    step, rate = v1.train.get_or_create_global_step(), v1.get_variable("rate", [])
+    seen = v1.get_local_variable("seen", [4])
+    with v1.control_dependencies([rate + 0]):
+        y = dense(v1, feed(v1, "x"), "d")
+    v1.add(y * v1.cast(step, "float32"), seen, "y")
+    assert "; 20 parameters" in text_of(page_of(project, v1))
