@@ -5,10 +5,16 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.flow import Flow
-from sphinxext.tfops.graph.views.losses import MEASURE_NAME, PROBABILITIES, find_training
+from sphinxext.tfops.graph.views.losses import (
+    MEASURE_NAME,
+    PROBABILITIES,
+    find_training,
+    has_weight,
+)
 from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE, SUMMARY, TRAINING, with_suppliers
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
 
+_STAND_INS = PROBABILITIES | {"Identity"}
 _RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)
 # Control flow and cleanup leave such nodes without consumers.
 _NEVER_RESULTS = re.compile(
@@ -17,7 +23,7 @@ _NEVER_RESULTS = re.compile(
 )
 _LEFTOVER_NAME = re.compile(
     r"(^|/)((switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?"
-    r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1))$"
+    r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1)|(fw|bw)/while/Exit_\d+)$"
 )
 _STRANDED_NAME = re.compile(r"(^|/)Identity(_\d+)?$")
 
@@ -69,10 +75,10 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     training = find_training(flow, (one for one in measures if MEASURE_NAME.search(one.node.name)))
     measures |= training.measures
     predictions: dict[Wired, tuple[int, ...]] = {}
-    # Where the graph has the probabilities too, they stand for their logits.
-    results = (wired for wired in ends if wired not in measures)
-    logits = {end for wired in results if wired.node.op in PROBABILITIES for end in wired.inputs}
-    for name, port in sorted({*training.predictions} - logits):
+    # A result that renames a prediction, or turns it into probabilities, stands for it.
+    results = (one for one in ends if one not in measures and one.node.op in _STAND_INS)
+    covered = {end for wired in results for end in wired.inputs}
+    for name, port in sorted({*training.predictions} - covered):
         wired = program.main.by_name[name]
         if wired not in flow.in_loops and wired not in flow.in_branches:
             predictions[wired] = (*predictions.get(wired, ()), port)
@@ -90,7 +96,10 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = [
         wired
         for wired in ends
-        if score(wired) >= best / 3 or "/" not in wired.node.name or flow.ends_a_fed_state(wired)
+        if score(wired) >= best / 3
+        or "/" not in wired.node.name
+        or flow.ends_a_fed_state(wired)
+        or (wired in flow.fed and has_weight(flow, wired))
     ]
     # A running metric adds these to its variables; nobody fetches them.
     ends = [

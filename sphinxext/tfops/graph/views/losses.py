@@ -157,7 +157,7 @@ def _branch_point(flow: Flow, end: Endpoint, learned: set[Wired], network: set[W
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
         if wired in network:
             return current
-        if len(earlier) != 1 or _has_weight(flow, wired):
+        if len(earlier) != 1 or has_weight(flow, wired):
             break
         (current,) = earlier
     return end
@@ -192,7 +192,7 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
         wired = by_name[end.node]
         name, op = wired.node.name, wired.node.op
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
-        is_guard = op in _GUARDS and taker.node.op in _LOGARITHMS and not _has_weight(flow, wired)
+        is_guard = op in _GUARDS and taker.node.op in _LOGARITHMS and not has_weight(flow, wired)
         if len(earlier) != 1 or _LAYERS.search(op):
             break
         is_in_scope = _CROSS_ENTROPY.search(taker.node.op) and name.startswith(scope)
@@ -204,7 +204,7 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
     return end
 
 
-def _has_weight(flow: Flow, wired: Wired) -> bool:
+def has_weight(flow: Flow, wired: Wired) -> bool:
     reads = (one for source in flow.inputs[wired] for one in (source, *flow.inputs[source][:1]))
     return any(map(_is_variable, reads))
 

@@ -1,11 +1,12 @@
 """Counts a model's parameters."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.saved import SavedVariable
 from sphinxext.tfops.graph.views.interface import real_signatures
-from sphinxext.tfops.graph.views.model import Entry, Parameters
+from sphinxext.tfops.graph.views.model import Edge, Entry, Parameters
 from sphinxext.tfops.graph.views.objects import object_nodes
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.tensors import element_bytes
@@ -61,11 +62,14 @@ def _weights_among(
     saved = program.graph.saved
     numbers: dict[Wired | None, int] = {wired: number for number, wired in nodes.items()}
     variables = [one for one in stored if one.is_variable and not _is_random_state(one.stored_name)]
-    read = _read_for(results)
+    overwritten: dict[Entry, list[Edge]] = defaultdict(list)
+    for entry in entries:
+        if entry.op in _OVERWRITES and entry.inputs:
+            overwritten[entry.inputs[0].source] += entry.inputs[1:]
+    read = _read_for(results, overwritten)
     # An op without outputs, such as a training step, has only control inputs.
     if not any(entry.is_stored for entry in read) and not any(one.inputs for one in results):
         read = set(entries)
-    overwritten = {one.inputs[0].source for one in entries if one.op in _OVERWRITES and one.inputs}
 
     def is_weight(entry: Entry) -> bool:
         number = numbers.get(entry.wired, -1)
@@ -85,14 +89,16 @@ def _weights_among(
     return [*filter(is_weight, variables)]
 
 
-def _read_for(results: Sequence[Entry]) -> set[Entry]:
+def _read_for(results: Sequence[Entry], written: Mapping[Entry, list[Edge]]) -> set[Entry]:
     """The entries whose values the results depend on, which leaves out mere side effects."""
     found = set(results)
     stack = [*found]
     while stack:
         entry = stack.pop()
         returned = (edge for block in entry.blocks for _, edge in block.returns)
-        sources = {edge.source for edge in (*entry.inputs, *returned)} - found
+        sources = {
+            edge.source for edge in (*entry.inputs, *returned, *written.get(entry, ()))
+        } - found
         found |= sources
         stack += sources
     return found
