@@ -61,7 +61,7 @@ def test_it_opens_on_the_call_for_inference(project, saved):
     assert rows(node(page, "matmul_1"))[1].endswith("float32[3,2] variable, 6 values")
     assert "= [5" in rows(node(page, "add"))[1]
     header = text_of(page.select_one(".tf-header"))
-    assert "__call__, traced with training=False; the file also has __call__~2, text.find" in header
+    assert "__call__, traced with training=False; the file also has text.find, __call__~2" in header
     assert "; 18 parameters" in header
 
 
@@ -84,7 +84,7 @@ def test_the_signature_option_picks_a_function(project, saved, model):
 def test_a_wrong_name_lists_the_functions(project, saved):
     project.page("index", project.directive("tf-graph", saved / "plain", signature="find"))
     (warning,) = project.build().warnings
-    assert "Its saved functions are: __call__, __call__~2, text.find" in warning
+    assert "Its saved functions are: __call__, text.find, __call__~2" in warning
 
 
 def test_nodes_and_counts_stay_those_of_the_file(project, saved):

@@ -19,7 +19,9 @@ def saved_functions(graph: Graph) -> list[str]:
     library = {function.name for function in graph.functions}
     saved = graph.saved.functions
     paths = [path for path, one in saved.items() if one.function in library]
-    return sorted(paths, key=lambda path: (not saved[path].outputs, not saved[path].inputs))
+    return sorted(
+        paths, key=lambda path: (not saved[path].outputs, not saved[path].inputs, "~" in path)
+    )
 
 
 def with_signature_for(program: Program, path: str) -> Program:

@@ -138,7 +138,7 @@ def _generated(flow: Flow, layers: set[Wired], learned: set[Wired]) -> list[Endp
     """What a layer takes in the place of real data, as a discriminator takes a generator's work."""
     twins: dict[tuple[str, Wired], list[Wired]] = defaultdict(list)
     for wired in flow.nodes:
-        if wired in layers and len(flow.inputs[wired]) == 2:
+        if wired in layers and len(flow.inputs[wired]) == len(wired.inputs) == 2:
             read = flow.inputs[wired][1]
             twins[wired.node.op, next(iter(flow.inputs[read]), read)].append(wired)
     # More uses than these are the steps of a recurrent layer.
