@@ -108,3 +108,11 @@ def test_quantized_weights_have_the_size_that_they_are_stored_in(project):
     graph = replace(read_graph(project.write("g.pbtxt", text)), stored_bytes={"w": 64})
     parameters = build_view(Program(graph, read_registry([])), ViewOptions()).parameters
     assert (parameters.count, parameters.bytes) == (64, 64)
+
+
+def test_a_large_vocabulary_has_the_size_of_all_its_words(project, tf):
+    words = [f"{number:08}" for number in range(4096)]
+    filling = tf.lookup.KeyValueTensorInitializer(words, tf.range(4096, dtype=tf.int64))
+    table = tf.lookup.StaticHashTable(filling, -1)
+    save(tf, project, lambda x: table.lookup(x), tf.TensorSpec([], tf.string), table)
+    assert "; 1 lookup table of 4,096 entries (64.0 KiB)" in header(project)

@@ -1,7 +1,7 @@
 """Attribute values, as op definitions and graphs share them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 
@@ -50,6 +50,8 @@ class Tensor:
     uniform: bool = False
     #: The length of ``tensor_content`` in the file; 0 when it has none, or wasn't measured.
     content_bytes: int = 0
+    #: The length of all its strings together; 0 when they were skipped, as in a text file.
+    string_bytes: int = field(default=0, compare=False)
 
     @property
     def is_complete(self) -> bool:

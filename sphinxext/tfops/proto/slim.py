@@ -25,6 +25,7 @@ MAX_TEXT_BYTES = 64 << 20
 
 # A shorter field is copied unseen: walking it in Python would cost more than it saves.
 _SMALL_FIELD_BYTES = 2048
+_STRING_VAL = 8
 _HOLDERS_OF_PAYLOADS = ("TensorProto", "AttrValue", "ListValue")
 _NEVER_READ = ("debug_info", "experimental_debug_info")
 _HIGH_BYTES = bytes(range(0x80, 0x100))
@@ -49,11 +50,13 @@ def _slim(file: BinaryIO, span: wire.ByteRange, descriptor: Any, depth: int) -> 
         raise InputError(f"messages nest more than {MAX_NESTING} deep")
     is_tensor = descriptor.name == "TensorProto"
     kept = bytearray()
-    count = 0
+    count = dropped_strings = 0
     for field in wire.fields(file, span):
         count += 1
         # A tensor's dtype and shape count wherever they stand; its values only at the start.
         if is_tensor and count > 4 * HEAD_ELEMENTS and field.number > 4:
+            if field.number == _STRING_VAL:
+                dropped_strings += field.end - field.payload
             continue
         if count > MAX_FIELDS and not is_tensor:
             raise InputError(f"a {descriptor.name} has more than {MAX_FIELDS:,} parts, the limit")
@@ -62,6 +65,9 @@ def _slim(file: BinaryIO, span: wire.ByteRange, descriptor: Any, depth: int) -> 
         else:
             kept += _slim_field(file, field, descriptor, depth)
         _check_size(len(kept), MAX_BINARY_BYTES)
+    if dropped_strings:
+        kept += wire.encode_varint(OMITTED_BYTES_FIELD << 3 | wire.VARINT)
+        kept += wire.encode_varint(dropped_strings)
     return bytes(kept)
 
 

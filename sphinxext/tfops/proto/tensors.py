@@ -138,7 +138,10 @@ def tensor_from_proto(proto: Any) -> Tensor:
     else:
         return Tensor(dtype, shape, ())
     head = given[:wanted] + given[-1:] * (wanted - len(given))
-    return Tensor(dtype, shape, tuple(head), uniform=len(given) == 1)
+    # Of a text file's strings, those that were dropped are not measured.
+    is_measured = proto.string_val and (proto.omitted_bytes or len(proto.string_val) == shape.size)
+    strings = sum(map(len, proto.string_val)) + sum(proto.omitted_bytes) if is_measured else 0
+    return Tensor(dtype, shape, tuple(head), len(given) == 1, 0, strings)
 
 
 def _elements(numbers: Sequence[Any], encoding: _Encoding) -> list[Element]:

@@ -58,6 +58,4 @@ def _bytes(source: Entry) -> int | None:
         return 0
     if width := element_bytes(constant.dtype):
         return width * (constant.shape.size or 0)
-    if constant.is_complete:
-        return sum(len(one) for one in constant.head if isinstance(one, bytes))
-    return constant.content_bytes or None
+    return constant.content_bytes or constant.string_bytes or None
