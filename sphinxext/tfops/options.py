@@ -59,7 +59,8 @@ GRAPH_OPTIONS = {
         _view,
     ),
     "signature": Option(
-        "The signature to start from. The default is `serving_default`, else the first.",
+        "The signature or saved function to start from. "
+        "The default is `serving_default`, else the first.",
         "NAME",
         text,
     ),
@@ -72,7 +73,7 @@ GRAPH_OPTIONS = {
     "include": Option("List only the nodes whose names match one of these globs.", "GLOBS", words),
     "exclude": Option("Leave out the nodes whose names match one of these globs.", "GLOBS", words),
     "max-nodes": Option("List at most this many nodes: 2000 by default, 0 for all.", "N", _count),
-    "strings": Option("Show the contents of string tensors, which may hold paths and keys."),
+    "strings": Option("Show string tensors, and attributes that may hold a path, address or key."),
     "no-diagram": Option("Leave out the diagram."),
     "infer-shapes": Option("Have TensorFlow work out the shapes that the file lacks."),
 }

@@ -27,13 +27,18 @@ _RUNTIME_ATTRS = {
 _SAME_ATTRS_AS = {"FusedDepthwiseConv2dNative": "_FusedDepthwiseConv2dNative"}
 
 
-def constant_behind(edge: Edge) -> Tensor | None:
-    """The constant that an input is, directly or through a few Identity nodes."""
+def origin_of(edge: Edge) -> Entry:
+    """The node that an input comes from, directly or through a few Identity nodes."""
     for _ in range(4):
         source = edge.source
         if source.op == "Identity" and source.inputs:
             edge = source.inputs[0]
-    return edge.source.wired.constant if edge.source.wired else None
+    return edge.source
+
+
+def constant_behind(edge: Edge) -> Tensor | None:
+    wired = origin_of(edge).wired
+    return wired.constant if wired else None
 
 
 def _integers(value: Value) -> list[int] | None:

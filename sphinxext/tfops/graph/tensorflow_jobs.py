@@ -15,8 +15,8 @@ from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.traces import Trace, search_path, trace_key
 from sphinxext.tfops.observed import state_of
 from sphinxext.tfops.proto.schema import new_message
-from sphinxext.tfops.proto.slim import parse_span
-from sphinxext.tfops.proto.wire import Span
+from sphinxext.tfops.proto.slim import parse_range
+from sphinxext.tfops.proto.wire import ByteRange
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed
             cwd=folder,
         )
         start = result.index(b"\n") + 1
-        slim = parse_span(io.BytesIO(result), Span(start, len(result)), "MetaGraphDef")
+        slim = parse_range(io.BytesIO(result), ByteRange(start, len(result)), "MetaGraphDef")
         # A variable counts as the build has it: the child sets some for itself.
         inputs = (seen := json.loads(result[:start])) and [
             (kind, name, state_of(kind, name) if kind == "variable" else state)

@@ -1,6 +1,7 @@
 """Imports a GraphDef, without running it, and writes each node's output shapes as JSON."""
 
 import json
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,9 @@ def main(result: Path, request: Path) -> None:
         try:
             tf.graph_util.import_graph_def(graph_def, name="")
         except Exception as error:
-            sys.exit("TensorFlow can't import the graph: " + " ".join(str(error).split())[:300])
+            # The message quotes the node's attributes, whose strings may be private.
+            reason = re.sub(r'".*"', '"…"', " ".join(str(error).split()))
+            sys.exit(f"TensorFlow can't import the graph: {reason[:300]}")
         shapes = {"": shapes_in(graph)}
         for function in graph_def.library.function:
             # An uncalled function may be broken; it then keeps the shapes that it has.

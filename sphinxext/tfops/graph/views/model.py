@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sphinxext.tfops.graph.privacy import is_private_name
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
@@ -98,7 +99,8 @@ class Entry:
         """A variable's real name, which its node's name may only approximate."""
         if self.wired and self.op == "VarHandleOp":
             shared_name = text_of(self.wired.attr("shared_name"))
-            if shared_name and not shared_name.startswith("cd2c89b7-"):  # Means "anonymous".
+            is_anonymous = not shared_name or shared_name.startswith("cd2c89b7-")
+            if not is_anonymous and not is_private_name(shared_name):
                 return shared_name
         return self.name
 

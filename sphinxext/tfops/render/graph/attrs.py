@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.explain import attr_meaning
+from sphinxext.tfops.graph.privacy import is_private_attr
 from sphinxext.tfops.graph.slices import MASKS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.values import value_count, value_text
+from sphinxext.tfops.render.values import type_text, value_count, value_text
 from sphinxext.tfops.values import Func, Tensor, Value, clipped
 
 _SHOWN_ELSEWHERE = ("_output_shapes", "_class")
 _MAX_DIGEST_VALUE = 40
+_HIDDEN = "contents hidden"
 
 
 def attr_rows(context: GraphContext, wired: Wired, is_explained: bool) -> list[Content]:
@@ -45,8 +47,11 @@ def _rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[C
         default = declared[name].default if name in declared else None
         is_default = default is not None and type(value) is type(default) and value == default
         text = value_text(value, context.strings)
-        mark = "default" if name in given else "default, not in the file"
-        row = _row(context, wired, name, value, text, mark if is_default else "")
+        mark = "" if not is_default else "default" if name in given else "default, not in the file"
+        if _is_hidden(context, wired, name, value):
+            text = type_text(value.dtype, value.shape) if isinstance(value, Tensor) else "…"
+            mark = _HIDDEN
+        row = _row(context, wired, name, value, text, mark)
         if is_default or name in implied or (is_model and name.startswith("_")):
             quiet_rows.append(row)
             digest = f"{clipped(name)} {clipped(text, _MAX_DIGEST_VALUE)}"
@@ -58,6 +63,14 @@ def _rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[C
             quiet = {"attributes": quiet["also"]}
         summary = "; ".join(f"{lead}: {', '.join(items)}" for lead, items in quiet.items() if items)
         yield Fold([summary], quiet_rows, "tf-defaults", is_digest=True)
+
+
+def _is_hidden(context: GraphContext, wired: Wired, name: str, value: Value) -> bool:
+    if context.strings:
+        return False
+    if isinstance(value, Tensor):
+        return wired.node in context.hidden_constants
+    return is_private_attr(context.view.program.registry, wired, name, value)
 
 
 def _row(
@@ -82,7 +95,7 @@ def _tensor_remark(tensor: Tensor, text: str, strings: bool) -> str:
     if tensor.shape.size == 0:
         return ""
     if tensor.dtype == "string" and not strings:
-        return "contents hidden"
+        return _HIDDEN
     if not tensor.head:
         return f"{value_count(tensor.shape) or 'values'}, not shown"
     return value_count(tensor.shape) if "…" in text else ""

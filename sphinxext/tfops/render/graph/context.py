@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.privacy import key_constants
 from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.render.anchors import entry_anchor, slug
@@ -81,6 +82,10 @@ class GraphContext:
             if is_whole or any(entry in view.listed for entry in block.entries)
         )
         return {*functions, *(block for entry in view.listed for block in entry.blocks)}
+
+    @cached_property
+    def hidden_constants(self) -> set[Node]:
+        return set() if self.strings else key_constants(self.view.program)
 
     @cached_property
     def _by_node(self) -> dict[Node, Entry]:

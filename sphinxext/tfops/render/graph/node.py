@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph import explain
 from sphinxext.tfops.graph.checks.finding import Finding, Severity
+from sphinxext.tfops.graph.privacy import is_private_device, is_private_name
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
@@ -70,7 +71,8 @@ def source_spans(context: GraphContext, edge: Edge) -> Sequence[Inline]:
 def _source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
     source = edge.source
     spans: list[Inline] = ["← ", context.name(source, edge.port)]
-    constant = explain.constant_behind(edge)
+    origin = explain.origin_of(edge).wired
+    constant = origin.constant if origin and origin.node not in context.hidden_constants else None
     values = tensor_values(constant, context.strings) if constant else ""
     is_small = constant is not None and "…" not in values
     if source.folded:
@@ -153,8 +155,8 @@ def _placement(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Co
     if entry.controls:
         names = joined(map(context.name, entry.controls))
         yield Line([*names, Span(" (control)", "tf-quiet")], "tf-control", "after")
-    if wired.node.device:
-        yield Line([code(clipped(wired.node.device))], label="device")
+    if (device := wired.node.device) and (context.strings or not is_private_device(device)):
+        yield Line([code(clipped(device))], label="device")
     groups = wired.node.attrs.get("_class")
     if isinstance(groups, tuple) and groups:
         partners = [text_of(group).removeprefix("loc:@") for group in groups]
@@ -162,5 +164,6 @@ def _placement(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Co
         spans = (
             context.node_name(found[name].node) if name in found else code(clipped(name))
             for name in partners
+            if context.strings or not is_private_name(name)
         )
         yield Line([*joined(spans)], label="colocated with")

@@ -1,0 +1,130 @@
+"""Nothing that can be a path, an address or a key is published without `:strings:`."""
+
+import json
+import re
+import zlib
+
+import pytest
+from projects import Project, node, rows, text_of
+
+from sphinxext.tfops.cli import main
+from sphinxext.tfops.graph.readers import read_graph
+from sphinxext.tfops.registry import bundled
+
+BUILDERS = ("html", "singlehtml", "epub", "text", "man", "latex", "texinfo", "xml")
+# These are part of what the op computes, so any text in them is shown.
+LITERAL = re.compile(
+    r"equation|pattern|rewrite|separator|delimiter|field_delim|end|fill|(left|right)_pad|placeholder"
+    r"|na_value|set_operation|\w+_keys|feature_list_dense_missing_assumed_empty|field_names"
+)
+
+
+def published(folder):
+    def content(path):
+        data = path.read_bytes()
+        return zlib.decompress(data.split(b"\n", 4)[4]) if path.name == "objects.inv" else data
+
+    return b"".join(content(path) for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def one_node(op, name="n", **attrs):
+    fields = (f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in attrs.items())
+    return f'node {{ name: "{name}" op: "{op}" {" ".join(fields)} }}\n'
+
+
+@pytest.mark.parametrize(
+    "secret", ["/home/zebra/words.txt", "grpc://zebra:2222", r"C:\\zebra\\a", "x '/zebra/y'"]
+)
+def test_no_string_attribute_of_the_registry_shows_a_path(tmp_path, capsys, secret):
+    text = ""
+    for name in bundled.names():
+        attrs = {
+            attr.name: f's: "{secret}"' if attr.kind == "string" else f'list {{ s: "{secret}" }}'
+            for attr in bundled.op(name).attrs.values()
+            if "string" in attr.kind and not LITERAL.fullmatch(attr.name)
+        }
+        text += one_node(name, f"n{name}", **attrs) if attrs else ""
+    path = tmp_path / "g.pbtxt"
+    path.write_text(text)
+    for command in (["show", "--view", "nodes"], ["check"], ["check", "--json"]):
+        main([*command, str(path)])
+        assert "zebra" not in "".join(capsys.readouterr())
+    main(["show", "--view", "nodes", "--strings", str(path)])
+    assert capsys.readouterr().out.count("zebra") > 700
+
+
+def test_an_unknown_op_shows_only_what_is_plainly_a_choice(project):
+    shown = {"mode": 's: "fast"', "data_format": 's: "NHWC"', "pattern": 's: "a+"', "size": "i: 7"}
+    hidden = {
+        "api_key": 's: "zebra"',
+        "host": 's: "zebra"',
+        "source": 's: "zebra.csv"',
+        "pattern_": 's: "zebra"',
+        "file_type": 's: "zebra/x.txt"',
+        "_note": 's: "zebra"',
+        "salt": "list { i: 424242 }",
+    }
+    text = one_node("Mine", **shown, **hidden).replace("op:", 'device: "grpc://zebra" op:')
+    project.write("g.pbtxt", text)
+    project.configure(suppress_warnings=["tfops.invalid"])
+    lines = rows(node(project.graph("g.pbtxt"), "n"), ".tf-attr")
+    assert {'mode = "fast"', 'data_format = "NHWC"', 'pattern = "a+"', "size = 7"} < set(lines)
+    assert sum("(contents hidden)" in line for line in lines) == len(hidden)
+    assert not re.search(b"zebra|424242", published(project.root / "html"))
+
+
+def test_a_real_model_keeps_its_secrets_in_every_builder(project, tf, capsys):
+    words = project.write("zebra/words.txt", "a\nb\n")
+    saved = tf.Module()
+    saved.gain = tf.Variable(2, dtype="int64", name="my_gain")
+    saved.table = tf.lookup.StaticHashTable(
+        tf.lookup.TextFileInitializer(str(words), tf.string, -2, tf.int64, -1), 0
+    )
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    def serve(x):
+        tf.print("reading /zebra/a", x, output_stream="file:///zebra/log.txt")
+        crossed = tf.raw_ops.SparseCrossHashed(
+            indices=[],
+            values=[],
+            shapes=[],
+            dense_inputs=[x[:, None]],
+            num_buckets=9,
+            strong_hash=True,
+            salt=[31313131, 5],
+        )
+        x = tf.strings.regex_replace(x, "^https?://", "")
+        hashed = tf.strings.to_hash_bucket_strong(x, 9, key=[42424242, 1])
+        return saved.table.lookup(x) * saved.gain + hashed + crossed[1]
+
+    tf.saved_model.save(saved, str(project.source / "model"), serve)
+    views = [project.directive("tf-graph", "model", view=view) for view in ("model", "nodes")]
+    project.page("index", *views)
+    secrets = re.compile(b"zebra|42424242|31313131")
+    for builder in BUILDERS:
+        assert not secrets.search(published(project.build(builder).out)), builder
+    assert not secrets.search(published(project.root / "doctrees"))
+    main(["show", str(project.source / "model"), "--view", "nodes"])
+    assert not secrets.search(capsys.readouterr().out.encode())
+    text = text_of(project.build().page())
+    assert all(kept in text for kept in ('"^https?://"', "my_gain", "words.txt"))
+    shown = text_of(project.graph("model", view="nodes", strings=True))
+    assert set(secrets.findall(shown.encode())) == {b"zebra", b"42424242", b"31313131"}
+
+
+def test_no_path_from_a_real_graph_reaches_a_page(tmp_path, shared):
+    path_in_file = re.compile(rb"(?:/(?:usr|home|tmp|Users|var|mnt|data)/|\w://)[\w.-]+/[\w./-]+")
+    project, paths = Project(tmp_path), set()
+    project.configure(suppress_warnings=["tfops.invalid"], html_copy_source=False)
+    directives = []
+    for entry in json.loads((shared / "corpus/manifest.json").read_bytes()):
+        file = shared / "corpus" / entry["path"]
+        if entry["kind"] != "not-a-graph":
+            values = repr([node.attrs for node in read_graph(file).all_nodes()]).encode()
+            if found := path_in_file.findall(values):
+                paths.update(path[:24] for path in found)
+                directives.append(project.directive("tf-graph", file, view="nodes", max_nodes=0))
+    assert paths
+    project.page("index", *directives)
+    output = published(project.build().out)
+    assert [path for path in paths if path in output] == []
