@@ -1,43 +1,48 @@
-"""Damages graphs at random, and compares the checks with ``tf.graph_util.import_graph_def``.
+"""Damages graphs at random, and compares the checks with the loaders of each graph's format.
 
-A false alarm is a refusal of a graph that TensorFlow imports; a miss is the reverse. The exit
-status is 1 if there is a false alarm, or a miss that doesn't come from shape inference.
+A false alarm is a refusal of a file that every loader takes; a miss is the reverse. The exit status
+is 1 if there is a false alarm, or a miss that doesn't come from shape inference.
+``scripts/oracle/models.py`` writes small SavedModels and MetaGraphs to damage.
 """
 
 import argparse
 import re
+import shutil
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from oracle.damage import damaged
-from oracle.importer import Importer
+from oracle.loaders import Loaders
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.checks import check_graph
-from sphinxext.tfops.graph.checks.finding import Severity
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import parse_path
-from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
+from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed, node_lists
+from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
 
 _SHAPE_ERROR = re.compile(
     "with input shapes:"  # TensorFlow adds this to every error of an op's shape function.
     "|_output_shapes attribute inconsistent"
+    "|Shapes .* (are incompatible|are not compatible|must have)|Shapes must be equal rank"
+    "|Dimension \\d+ in both shapes"
     # These come from working out a constant that a shape depends on.
     "|Unable to evaluate a constant node|Input tensor must be int32 or int64"
 )
 
 
 class Outcome(StrEnum):
-    IMPORTED = "both import"
+    IMPORTED = "both take it"
     REFUSED = "both refuse"
     SHAPE_MISS = "miss in shape inference"
     MISS = "other miss"
@@ -47,9 +52,9 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Case:
     description: str
-    #: The first reason to refuse the graph that each side gives; nothing if it has none.
-    ours: str
-    tensorflows: str
+    #: By loader, the first reason to refuse the file that each side gives.
+    ours: Mapping[str, str]
+    tensorflows: Mapping[str, str]
 
     @property
     def outcome(self) -> Outcome:
@@ -57,47 +62,89 @@ class Case:
             return Outcome.REFUSED if self.tensorflows else Outcome.FALSE_ALARM
         if not self.tensorflows:
             return Outcome.IMPORTED
-        return Outcome.SHAPE_MISS if _SHAPE_ERROR.search(self.tensorflows) else Outcome.MISS
+        is_of_shapes = any(map(_SHAPE_ERROR.search, self.tensorflows.values()))
+        return Outcome.SHAPE_MISS if is_of_shapes else Outcome.MISS
 
 
-def compare(importer: Importer, graph_def: Any, description: str) -> Case:
-    graph = graph_from_parsed(Parsed(Format.GRAPH_DEF, graph_def))
+@dataclass(frozen=True)
+class Sample:
+    """A graph, and the place where each damaged copy of it is written."""
+
+    parsed: Parsed
+    path: Path
+
+    @classmethod
+    def copied(cls, source: Path, path: Path) -> "Sample":
+        parsed = parse_path(source)
+        if parsed.format is Format.SAVED_MODEL:
+            folder = source if source.is_dir() else source.parent
+            ignore = shutil.ignore_patterns("saved_model.pb*", "fingerprint.pb")
+            shutil.copytree(folder, path, ignore=ignore, copy_function=shutil.copyfile)
+            return cls(Parsed(parsed.format, parsed.graph_def, parsed.meta_graph), path)
+        if parsed.format is Format.META_GRAPH:
+            return cls(Parsed(parsed.format, parsed.graph_def, parsed.meta_graph), path)
+        return cls(Parsed(Format.GRAPH_DEF, parsed.graph_def), path)
+
+    @property
+    def message(self) -> Any:
+        return self.parsed.meta_graph or self.parsed.graph_def
+
+    def holding(self, message: Any) -> "Sample":
+        if self.parsed.meta_graph is None:
+            return replace(self, parsed=replace(self.parsed, graph_def=message))
+        return replace(self, parsed=Parsed(self.parsed.format, message.graph_def, message))
+
+    def write(self) -> None:
+        if self.parsed.format is Format.SAVED_MODEL:
+            model = new_message("SavedModel")
+            model.meta_graphs.append(self.message)
+            (self.path / "saved_model.pb").write_bytes(model.SerializeToString())
+        else:
+            self.path.write_bytes(self.message.SerializeToString())
+
+
+def compare(loaders: Loaders, sample: Sample, description: str) -> Case:
+    graph = graph_from_parsed(sample.parsed)
     findings = check_graph(Program(graph, Registry()))
-    ours = next((it.message for it in findings if it.severity is Severity.REFUSED), "")
-    return Case(description, ours, importer.refusal(graph_def.SerializeToString()))
+    ours = {str(loader): it.message for it in reversed(findings) for loader in it.refused_by}
+    sample.write()
+    refusals = {str(it): loaders.refusal(it, sample.path, graph.tags) for it in graph.loaders}
+    return Case(description, ours, {loader: why for loader, why in refusals.items() if why})
 
 
 def damaged_cases(
-    importer: Importer, graphs: Mapping[str, Any], seed: int, count: int
+    loaders: Loaders, samples: Mapping[str, Sample], seed: int, count: int
 ) -> Iterator[Case]:
     """A case depends only on the graphs, the seed and its own number."""
-    names = sorted(graphs)
+    names = sorted(samples)
     # Most rules concern functions, which few graphs have.
-    weights = [4 if graphs[name].library.function else 1 for name in names]
+    weights = [4 if samples[name].parsed.graph_def.library.function else 1 for name in names]
     for number in range(count):
         random = Random(f"{seed} {number}")
         [name] = random.choices(names, weights)
-        graph_def, description = damaged(random, graphs[name])
-        yield compare(importer, graph_def, f"case {number}, {name}: {description}")
+        message, description = damaged(random, samples[name].message)
+        sample = samples[name].holding(message)
+        yield compare(loaders, sample, f"case {number}, {name}: {description}")
 
 
-def sound_graphs(importer: Importer, paths: Sequence[Path], max_nodes: int) -> dict[str, Any]:
-    """The graphs that TensorFlow imports. On the others, any damage would agree for nothing."""
-    graphs = {}
-    for path in (file for given in paths for file in _graph_paths(given)):
+def sound_samples(
+    loaders: Loaders, paths: Sequence[Path], max_nodes: int, work: Path
+) -> dict[str, Sample]:
+    """The graphs that TensorFlow loads. On the others, any damage would agree for nothing."""
+    samples = {}
+    for number, path in enumerate(file for given in paths for file in _graph_paths(given)):
         try:
-            graph_def = parse_path(path).graph_def
+            sample = Sample.copied(path, work / str(number))
         except InputError as error:
             print(f"skipped {error.about(path)}")
             continue
-        bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
-        if sum(map(len, bodies)) > max_nodes:
+        if sum(len(nodes) for _, nodes in node_lists(sample.parsed.graph_def)) > max_nodes:
             print(f"skipped {path.name}: over {max_nodes:,} nodes")
-        elif importer.refusal(graph_def.SerializeToString()):
+        elif compare(loaders, sample, path.name).tensorflows:
             print(f"skipped {path.name}: TensorFlow refuses it undamaged")
         else:
-            graphs[str(path) if path.name in graphs else path.name] = graph_def
-    return graphs
+            samples[str(path) if path.name in samples else path.name] = sample
+    return samples
 
 
 def _graph_paths(path: Path) -> list[Path]:
@@ -114,21 +161,24 @@ def main() -> int:
     options = parser.parse_args()
 
     tally: Counter[Outcome] = Counter()
-    with closing(Importer()) as importer:
-        graphs = sound_graphs(importer, options.paths, options.max_nodes)
+    same_loaders = 0
+    with closing(Loaders()) as loaders, tempfile.TemporaryDirectory() as work:
+        graphs = sound_samples(loaders, options.paths, options.max_nodes, Path(work))
         if not graphs or options.count < 1:
             parser.error("there is nothing to compare")
-        for case in damaged_cases(importer, graphs, options.seed, options.count):
+        for case in damaged_cases(loaders, graphs, options.seed, options.count):
             tally[case.outcome] += 1
+            same_loaders += bool(case.ours) and case.ours.keys() == case.tensorflows.keys()
             if case.outcome not in (Outcome.IMPORTED, Outcome.REFUSED):
-                reason = " ".join((case.ours or case.tensorflows).split())
-                print(f"{case.outcome}: {case.description}\n    {reason[:400]}", flush=True)
+                reason = " ".join(next(iter((case.ours or case.tensorflows).values())).split())
+                print(f"{case.outcome}: {case.description}\n    {reason[-400:]}", flush=True)
 
     agreed = tally[Outcome.IMPORTED] + tally[Outcome.REFUSED]
     print(f"\n{options.count:,} cases from {len(graphs)} graphs, seed {options.seed}")
     print(f"agreement: {agreed / options.count:.2%}")
     for outcome in Outcome:
         print(f"{outcome}: {tally[outcome]:,}")
+    print(f"refusals that name just the right loaders: {same_loaders:,}")
     return 1 if tally[Outcome.MISS] or tally[Outcome.FALSE_ALARM] else 0
 
 

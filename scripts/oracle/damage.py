@@ -1,10 +1,11 @@
-"""Seeded changes to a GraphDef: to its nodes, its functions and its versions."""
+"""Seeded changes to a GraphDef (its nodes, functions and versions) or to a MetaGraph."""
 
 from collections.abc import Callable
 from copy import deepcopy
 from random import Random
 from typing import Any
 
+from oracle.meta_damage import META_DAMAGE
 from oracle.node_damage import NODE_DAMAGE, Site, misspelled
 from sphinxext.tfops.registry import bundled
 
@@ -92,7 +93,7 @@ LIBRARY_DAMAGE: tuple[Callable[[Site, Any], None], ...] = (
 
 
 def damaged(random: Random, graph: Any) -> tuple[Any, str]:
-    """A changed copy of the graph, and what was changed."""
+    """A changed copy of a GraphDef or MetaGraphDef, and what was changed."""
     while True:
         copy = deepcopy(graph)
         try:
@@ -104,6 +105,12 @@ def damaged(random: Random, graph: Any) -> tuple[Any, str]:
 
 
 def _damage(random: Random, graph: Any) -> str:
+    if graph.DESCRIPTOR.name == "MetaGraphDef":
+        if random.random() < 0.2:
+            meta_damage = random.choice(META_DAMAGE)
+            meta_damage(random, graph)
+            return meta_damage.__name__
+        graph = graph.graph_def
     if random.random() < 0.04:
         change_versions(random, graph)
         return "change_versions"

@@ -10,15 +10,15 @@ from sphinxext.tfops.options import GRAPH_OPTIONS, text
 
 _COMMANDS = {
     "check": (
-        "Say whether TensorFlow would import a graph, and what it needs.",
+        "Say whether TensorFlow would load a graph, and what it needs.",
         """\
   tfops check saved_model/
   tfops check frozen.pb --target-version 2.4 --source my_ops.cc --json
 
 exit status:
-  0  TensorFlow would import the graph
-  1  it would refuse, or the target version would
-  2  not a readable graph""",
+  0  each loader of the file's format would take it
+  1  one would refuse, or the target version would
+  2  not a readable graph, or a target version that is not on record""",
     ),
     "show": (
         "Print a graph as an annotated list, or write it as an HTML page.",

@@ -5,13 +5,15 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sphinxext.tfops.cli.common import OK, REFUSED, Result, about, read_registry, tags_of
-from sphinxext.tfops.graph.checks.finding import Finding
+from sphinxext.tfops.cli.common import OK, REFUSED, UNUSABLE, Result, about, read_registry, tags_of
+from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.checks.finding import Finding, loader_names, refusing
+from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.needs import Decider, Needs, obstacles
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.report import Report, refusals
 from sphinxext.tfops.registry import bundled
-from sphinxext.tfops.registry.history import Version, every_release, parse_version, version_text
+from sphinxext.tfops.registry.history import Version, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
 from sphinxext.tfops.render.graph.needs import needs_lines
 from sphinxext.tfops.render.writers.text import visible
@@ -25,17 +27,37 @@ def run(arguments: Namespace) -> Result:
     registry = read_registry(arguments.source)
     with about(arguments.path):
         report = Report.on(read_graph(arguments.path, tags_of(arguments)), registry)
-    blockers = obstacles(report.program.graph, registry, target) if target else []
-    status = REFUSED if refusals(report.findings) or blockers else OK
+    blockers: Sequence[Decider] = ()
+    unjudged = ""
+    try:
+        blockers = obstacles(report.program.graph, registry, target) if target else ()
+    except InputError as error:
+        unjudged = f"Not judged: TensorFlow {error}."
+    status = REFUSED if refusals(report.findings) or blockers else UNUSABLE if unjudged else OK
     if not arguments.json:
-        return _text(report, target, blockers), status
+        lines = _lines(report)
+        if target:
+            lines += [unjudged] if unjudged else _target_lines(target, blockers)
+        return "".join(f"{visible(line)}\n" for line in lines), status
     document = {
         "imports": not refusals(report.findings),
+        "loaders": _verdicts(report),
         "findings": [_finding_json(finding) for finding in report.findings],
         "needs": _needs_json(report.needs),
-        "target": target and {"release": version_text(target), "obstacles": _deciders(blockers)},
+        "target": target
+        and {
+            "release": version_text(target),
+            "on_record": not unjudged,
+            "obstacles": None if unjudged else _deciders(blockers),
+        },
     }
     return json.dumps(document, indent=2) + "\n", status
+
+
+def _verdicts(report: Report) -> dict[Loader, bool]:
+    """Whether each loader takes the file."""
+    taking = dict.fromkeys(report.program.graph.loaders, True)
+    return taking | dict.fromkeys(refusing(report.findings), False)
 
 
 def _place(function: str, node: str) -> str:
@@ -43,30 +65,33 @@ def _place(function: str, node: str) -> str:
     return "".join(f"{kind} '{clipped(name)}': " for kind, name in parts if name)
 
 
-def _text(report: Report, target: Version | None, blockers: Sequence[Decider]) -> str:
+def _lines(report: Report) -> list[str]:
     lines = [
         f"{one.severity}: {_place(one.function, one.node.name if one.node else '')}{one.message}"
         for one in report.findings
     ]
     lines += (f"needs: {plain_text(line.content)}" for line in needs_lines(report, lambda _: None))
+    for takes, label in ((False, "refused by"), (True, "taken by")):
+        if loaders := [it for it, verdict in _verdicts(report).items() if verdict is takes]:
+            lines.append(f"{label}: {loader_names(loaders)}")
     refused = refusals(report.findings)
     verdict = (
         f"refuse this graph: {counted(len(refused), 'fault')}" if refused else "import this graph"
     )
     lines.append(f"TensorFlow {bundled.release().tensorflow} would {verdict}.")
-    if not report.is_for_tensorflow:
+    if not report.program.graph.loaders:
         lines.append("It is a TensorFlow.js model, so that says little about TensorFlow.js itself.")
-    if target:
-        lines += (
-            f"not in {version_text(target)}: {_place(one.function, one.node)}"
-            + one.text.replace("`", "")
-            for one in blockers
-        )
-        if target not in every_release():
-            lines.append(f"{version_text(target)} is not on record: a near release stands in.")
-        verdict = "would refuse it" if blockers else "has all of TensorFlow's own ops that it uses"
-        lines.append(f"TensorFlow {version_text(target)} {verdict}.")
-    return "".join(f"{visible(line)}\n" for line in lines)
+    return lines
+
+
+def _target_lines(target: Version, blockers: Sequence[Decider]) -> list[str]:
+    release = version_text(target)
+    lines = [
+        f"not in {release}: {_place(one.function, one.node)}{one.text.replace('`', '')}"
+        for one in blockers
+    ]
+    verdict = "would refuse it" if blockers else "has all of TensorFlow's own ops that it uses"
+    return [*lines, f"TensorFlow {release} {verdict}."]
 
 
 def _finding_json(finding: Finding) -> dict[str, object]:
@@ -76,6 +101,7 @@ def _finding_json(finding: Finding) -> dict[str, object]:
         "function": finding.function or None,
         "node": finding.node.name if finding.node else None,
         "message": finding.message,
+        "refused_by": refusing([finding]),
     }
 
 
@@ -95,4 +121,6 @@ def _needs_json(needs: Needs) -> dict[str, object]:
         "packages": [{**asdict(package), "ops": ops} for package, ops in needs.packages.items()],
         "custom_ops": [*needs.custom_ops, *needs.unknown_ops],
         "python_ops": needs.python_ops,
+        "python_types": needs.python_types,
+        "xla": needs.xla,
     }

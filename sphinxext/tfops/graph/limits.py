@@ -4,14 +4,28 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Graph, Node
 from sphinxext.tfops.registry import bundled, history
-from sphinxext.tfops.registry.history import Releases, Version
+from sphinxext.tfops.registry.history import Releases, Version, version_text
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Value
 
 #: From this release on, an attribute that the op doesn't declare is logged and ignored.
 FIRST_TO_IGNORE_UNKNOWN_ATTRS: Version = (2, 5)
+#: What an object graph can hold → the first release whose ``tf.saved_model.load`` decodes it.
+#: Read from the Python source in each wheel. The other kinds are as old as the record.
+_FIRST_TO_DECODE: dict[str, Version] = {
+    "VARIABLE_SPEC": (2, 1),
+    "ROW_PARTITION_SPEC": (2, 3),
+    "bounded_tensor_spec_value": (2, 3),
+    "REGISTERED_TYPE_SPEC": (2, 6),
+    "EXTENSION_TYPE_SPEC": (2, 6),
+    "captured_tensor": (2, 6),
+    "registered": (2, 7),
+    "numpy_value": (2, 13),
+    "tensor_value": (2, 13),
+}
 
 
 class Limit(NamedTuple):
@@ -23,6 +37,24 @@ class Limit(NamedTuple):
     ignored_by: Releases = frozenset()
     #: The node only spells out the default, so stripping defaults lifts the limit.
     is_default: bool = False
+
+
+def require_on_record(release: Version) -> None:
+    """Raises InputError for a release of which nothing is known."""
+    if release not in history.every_release():
+        oldest, second, *_, newest = map(version_text, sorted(history.every_release()))
+        known = f"the record has {oldest}, and {second} to {newest}"
+        raise InputError(f"{version_text(release)} is not on record ({known})")
+
+
+def object_graph_limits(graph: Graph) -> Iterator[Limit]:
+    if objects := graph.loading.object_graph:
+        kinds = objects.value_kinds.union(saved.kind for saved in objects.objects)
+        for kind, first in _FIRST_TO_DECODE.items():
+            if kind in kinds:
+                what = "an object of a registered class" if kind == "registered" else f"`{kind}`"
+                older = frozenset(it for it in history.every_release() if it < first)
+                yield Limit(f"{what} in the object graph, which Python's loader reads", older)
 
 
 def version_limits(graph: Graph) -> Iterator[Limit]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from sphinxext.tfops.graph.loading import Loading
 from sphinxext.tfops.graph.saved import SavedParts
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.values import DType, Func, Shape, Value
@@ -16,6 +17,23 @@ class Format(StrEnum):
     EVENTS = "TensorBoard event file"
     TFJS = "TensorFlow.js graph model"
     PYTHON = "Traced from Python"
+
+
+class Loader(StrEnum):
+    """What people load a format with."""
+
+    GRAPH_DEF = "import_graph_def"
+    META_GRAPH = "import_meta_graph"
+    PYTHON = "tf.saved_model.load"
+    #: That of TensorFlow Serving, and of the bindings for Java and Go.
+    CPP = "TF_LoadSessionFromSavedModel"
+
+
+_LOADERS = {
+    Format.META_GRAPH: (Loader.META_GRAPH,),
+    Format.SAVED_MODEL: (Loader.PYTHON, Loader.CPP),
+    Format.TFJS: (),
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -98,6 +116,16 @@ class Graph:
     stored_bytes: Mapping[str, int] = field(default_factory=dict)
     #: The file is named and placed like a SavedModel's, whatever it holds.
     is_in_saved_models_place: bool = False
+    loading: Loading = field(default_factory=Loading)
+
+    @property
+    def loaders(self) -> tuple[Loader, ...]:
+        """Those that read this format. None of TensorFlow's reads a TensorFlow.js model."""
+        return _LOADERS.get(self.format, (Loader.GRAPH_DEF,))
+
+    @property
+    def is_misplaced(self) -> bool:
+        return self.is_in_saved_models_place and self.format is not Format.SAVED_MODEL
 
     def all_nodes(self) -> Iterator[Node]:
         yield from self.nodes

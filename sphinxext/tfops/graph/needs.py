@@ -8,9 +8,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sphinxext.tfops.graph.limits import Limit, node_limits, version_limits
-from sphinxext.tfops.graph.model import Format, Graph, Node
+from sphinxext.tfops.graph.limits import (
+    Limit,
+    node_limits,
+    object_graph_limits,
+    require_on_record,
+    version_limits,
+)
+from sphinxext.tfops.graph.model import Graph, Loader, Node
 from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.xla import compiled_functions, is_xla_op
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.history import Releases, Version
 from sphinxext.tfops.registry.packages import Package, package_of
@@ -54,6 +61,11 @@ class Needs:
     #: Ops that only the project's own sources define.
     custom_ops: tuple[str, ...]
     unknown_ops: tuple[str, ...]
+    #: Whether it has ops that only XLA runs, or functions that XLA must compile.
+    xla: bool
+    xla_ops: tuple[str, ...]
+    #: The ``TypeSpec`` classes from outside TensorFlow that its signatures use.
+    python_types: tuple[str, ...]
 
 
 class _Survey:
@@ -61,12 +73,12 @@ class _Survey:
 
     def __init__(self, graph: Graph, registry: Registry) -> None:
         #: Each with the first node that shows it, and that node's function.
-        self.limits = dict.fromkeys(version_limits(graph), ("", ""))
+        self.limits = dict.fromkeys([*version_limits(graph), *object_graph_limits(graph)], ("", ""))
         is_tensorflows: dict[str, bool] = {}
-        program = Program(graph, registry)
+        self.program = program = Program(graph, registry)
         for node, function in _loaded_nodes(program):
             op = node.op
-            if op in program.functions:
+            if not op or op in program.functions:
                 continue
             if op not in is_tensorflows:
                 was_once = history.op_removed(op) is not None and registry.op(op) is None
@@ -104,7 +116,7 @@ def _turn(release: Version, against: Releases) -> Version:
 def _loaded_nodes(program: Program) -> Iterator[tuple[Node, str]]:
     graph = program.graph
     # The loader of a SavedModel builds every function; an importer, only those that nodes name.
-    loaded = set(graph.functions if graph.format is Format.SAVED_MODEL else ())
+    loaded = set(graph.functions if Loader.PYTHON in graph.loaders else ())
     pending = list(graph.nodes) if len(loaded) < len(graph.functions) else []
     while pending:
         for callee in program.callees(pending.pop()):
@@ -141,6 +153,9 @@ def needs_of(graph: Graph, registry: Registry) -> Needs:
     by_package: dict[Package | None, list[str]] = defaultdict(list)
     for op in survey.foreign_ops:
         by_package[package_of(op)].append(op)
+    xla_ops = tuple(filter(is_xla_op, survey.ops))
+    objects = graph.loading.object_graph
+    types = objects.registered_types if objects else ()
 
     return Needs(
         release=first,
@@ -154,13 +169,16 @@ def needs_of(graph: Graph, registry: Registry) -> Needs:
         packages={package: tuple(ops) for package, ops in by_package.items() if package},
         custom_ops=tuple(op for op in by_package.get(None, ()) if registry.op(op)),
         unknown_ops=tuple(op for op in by_package.get(None, ()) if not registry.op(op)),
+        xla=bool(xla_ops or compiled_functions(survey.program)),
+        xla_ops=xla_ops,
+        python_types=tuple(name for name in types if not name.startswith("tf.")),
     )
 
 
 def obstacles(graph: Graph, registry: Registry, target: Version) -> list[Decider]:
     """What stops the graph from loading in one release, foreign ops aside.
 
-    A release that is not on record is taken to be like the last one before it, or the oldest.
+    Raises InputError if the release is not on record.
     """
-    known = max((it for it in history.every_release() if it <= target), default=history.OLDEST)
-    return _Survey(graph, registry).refusing(known)
+    require_on_record(target)
+    return _Survey(graph, registry).refusing(target)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding, Severity
-from sphinxext.tfops.graph.model import Format, Graph
+from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.needs import Needs, needs_of
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.registry.registry import Registry
@@ -27,16 +27,12 @@ class Report:
         return cls(program, check_graph(program), needs_of(graph, registry), op_counts)
 
     @property
-    def is_for_tensorflow(self) -> bool:
-        return self.program.graph.format is not Format.TFJS
-
-    @property
     def faults(self) -> list[Finding]:
         """The findings for a docs page.
 
         A missing custom op is a need, not a fault, and TensorFlow never loads a TF.js model.
         """
-        if not self.is_for_tensorflow:
+        if not self.program.graph.loaders:
             return []
         return [finding for finding in self.findings if finding.rule != UNKNOWN_OP]
 

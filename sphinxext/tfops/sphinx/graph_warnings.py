@@ -1,18 +1,16 @@
 """Checks the graphs that pages ask for, once all documents are read."""
 
 from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, suggestion
-from sphinxext.tfops.graph.needs import obstacles
-from sphinxext.tfops.graph.report import Report, refusals
 from sphinxext.tfops.graph.views.model import View
 from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
-from sphinxext.tfops.registry.history import Version, version_text
+from sphinxext.tfops.registry.history import Version
 from sphinxext.tfops.render.anchors import entry_anchor, slug
 from sphinxext.tfops.render.graph.context import terminal_anchors
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graphs import graphs_of
+from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
 from sphinxext.tfops.sphinx.warnings import Cause, warn
-from sphinxext.tfops.values import clipped, counted
 
 
 def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> None:
@@ -31,9 +29,9 @@ def analyse(domain: TensorFlowDomain, docname: str, target: Version | None) -> N
         if loaded.problem:
             page.has_failed = True
             _warn_of(loaded.problem, request)
-        _warn_of_faults(report, request)
+        warn_of_faults(report, _subject(request), request.location)
         if target:
-            _warn_of_version(report, target, request)
+            warn_of_version(report, target, _subject(request), request.location)
         if request.name or request.note_targets:
             anchors = _anchors(view, slug(request.name))
             _warn_of_notes(anchors, request)
@@ -51,29 +49,6 @@ def _warn_of(error: InputError, request: GraphRequest) -> None:
     if error.line and not request.written_path:
         message = f"line {error.line} of the body: {error}"
     warn(causes.get(type(error), Cause.UNREADABLE), message, request.location)
-
-
-def _warn_of_faults(report: Report, request: GraphRequest) -> None:
-    if refused := refusals(report.faults):
-        first = refused[0]
-        where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
-        message = (
-            f"TensorFlow would refuse to import {_subject(request)}, for "
-            f"{counted(len(refused), 'fault')}, which the page marks. First, {where}{first.message}"
-        )
-        warn(Cause.INVALID, message, request.location)
-
-
-def _warn_of_version(report: Report, target: Version, request: GraphRequest) -> None:
-    if report.is_for_tensorflow and (
-        found := obstacles(report.program.graph, report.program.registry, target)
-    ):
-        reasons = "; ".join(one.text.replace("`", "") for one in found[:3])
-        message = (
-            f"{_subject(request)} doesn't load in TensorFlow {version_text(target)} "
-            f"(tfops_target_version), because of: {reasons}"
-        )
-        warn(Cause.VERSION, message, request.location)
 
 
 def _anchors(view: View, graph_id: str) -> dict[str, str]:

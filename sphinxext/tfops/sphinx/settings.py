@@ -37,11 +37,12 @@ def _folder(value: object) -> str | None:
 def _release(value: object) -> str | None:
     if not value:
         return None
+    from sphinxext.tfops.graph.limits import require_on_record
     from sphinxext.tfops.registry.history import parse_version
 
     if isinstance(value, float):
         raise InputError("write it as a string: as numbers, 2.1 and 2.10 are equal")
-    parse_version(str(value))
+    require_on_record(parse_version(str(value)))
     return str(value)
 
 

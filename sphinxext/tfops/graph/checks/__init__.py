@@ -1,6 +1,4 @@
-"""Says what TensorFlow would make of a graph, from the registry alone. Shapes are not inferred."""
-
-from functools import cache
+"""Says what a format's loaders would make of a graph. Shapes are not inferred."""
 
 from sphinxext.tfops.graph.checks import (
     attrs,
@@ -8,14 +6,19 @@ from sphinxext.tfops.graph.checks import (
     cycles,
     edges,
     library,
+    meta_graph,
     names,
+    objects,
     outputs,
     placement,
+    rebuilding,
     versions,
 )
 from sphinxext.tfops.graph.checks.finding import Finding
+from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.xla import compiled_nodes
 
 _CHECKS_OF_A_BODY = (
     names.check_names,
@@ -30,28 +33,35 @@ _CHECKS_OF_A_BODY = (
     calls.check_direct_calls,
     calls.check_calls,
     library.check_results,
+    rebuilding.check_function,
+    rebuilding.check_private_attrs,
+)
+_CHECKS_OF_THE_WHOLE = (
+    meta_graph.check_place,
+    versions.check_versions,
+    library.check_library,
+    library.check_gradients,
+    calls.check_recursion,
+    rebuilding.check_order,
+    meta_graph.check_meta_graph,
+    objects.check_objects,
 )
 
 
 def check_graph(program: Program) -> list[Finding]:
     """The findings on the whole graph, then on its nodes, then on each function, in file order."""
-    built = calls.built_on_import(program)
-    findings = [
-        *versions.check_versions(program.graph),
-        *library.check_library(program),
-        *library.check_gradients(program),
-        *calls.check_recursion(built),
-    ]
-    unknown = names.unknown_ops(program)
-    bound = cache(lambda: calls.bound_attrs(program))
-    scopes = [Scope(program, program.main, True, bound)] + [
-        Scope(program, program.body(function), function in built, bound)
+    reach = Reach(program)
+    findings = [finding for check in _CHECKS_OF_THE_WHOLE for finding in check(reach)]
+    unknown, compiled = names.unknown_ops(program), compiled_nodes(program)
+    scopes = [Scope(reach, program.main)] + [
+        Scope(reach, program.body(function))
         for function in program.graph.functions
-        if program.functions[function.name] is function
+        if program.functions[function.name] is function or reach.rebuilding
     ]
     for scope in scopes:
         names.check_ops(scope, unknown)
         for check in _CHECKS_OF_A_BODY:
             check(scope)
+        placement.check_xla_kernels(scope, compiled)
         findings += scope.findings()
     return findings

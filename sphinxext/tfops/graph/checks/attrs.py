@@ -1,14 +1,19 @@
 """Each node's attributes against its op's declarations."""
 
 from sphinxext.tfops.graph.checks.calls import names_followed_call
-from sphinxext.tfops.graph.checks.finding import Severity, quoted
+from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
-from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value
 
+#: The shape function of each reads its padding before it looks at any shape.
+_PADDED = frozenset(
+    {"Conv2D", "Conv3D", "DepthwiseConv2dNative", "AvgPool", "AvgPool3D", "MaxPool", "MaxPool3D"}
+)
 _NEED_BINDING = (AttrRef, Func, type(None))
 
 
@@ -20,13 +25,14 @@ def check_attrs(scope: Scope) -> None:
         given, declared = wired.node.attrs, op.attrs
         for name, value in given.items():
             kind = type(value)
-            if kind in _NEED_BINDING and not scope.is_top_level and not _binds(scope, wired, name):
+            is_open = kind in _NEED_BINDING and not scope.is_top_level
+            if is_open and not _binds(scope, wired, name) and not scope.rebuilding:
                 continue
             if (attr := declared.get(name)) is None:
                 if not name.startswith("_"):
                     message = f"Op {quoted(op.name)} has no attribute {quoted(name)}"
                     message += ", so it is ignored; a newer release may have written it."
-                    scope.report(Severity.LOGGED, "unknown-attr", message, wired)
+                    scope.log("unknown-attr", message, wired)
                 continue
             # Most values are plainly good, and are spared the full check.
             if kind is DType:
@@ -40,32 +46,39 @@ def check_attrs(scope: Scope) -> None:
                 message = f"Op {quoted(op.name)} needs the attribute {quoted(name)}"
                 message += f", of kind {attr.kind}, which has no default."
                 is_read = name in governing_attrs(op) or _is_always_read(wired, name)
-                severity = scope.building if is_read else scope.validating
-                scope.report(severity, "missing-attr", message, wired)
+                step = scope.building if is_read else scope.validating
+                scope.report(step, "missing-attr", message, wired)
 
 
 def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
     value = wired.node.attrs[attr.name]
-    if value is None and attr.default is not None:  # The importer fills in the default.
+    if value is None and attr.default is not None:  # Only Python fills in the default.
+        if (cpp := scope.validating & {Loader.CPP}) and not attr.kind.startswith("list("):
+            scope.report(cpp, "attr-kind", f"Attribute {quoted(attr.name)} is empty.", wired)
         return
     fault: tuple[str, str] | None
     if not isinstance(value, AttrRef):
         fault, if_unread = attr_fault(attr, value), scope.validating
-    elif scope.is_top_level:  # Validation passes over a placeholder.
-        fault = "unbound-placeholder", "is a placeholder, which only a node in a function may hold"
-        if_unread = Severity.FAILS
+    elif scope.is_top_level or scope.rebuilding:  # Validation passes over a placeholder.
+        fault = "unbound-placeholder", "is a placeholder, which nothing gives a value here"
+        if_unread = WHEN_RUN
     else:
         return
     if fault:
         rule, complaint = fault
         is_read = _is_always_read(wired, attr.name) or _spoils_a_list(op, attr, value, rule)
-        severity = scope.building if is_read else if_unread
-        scope.report(severity, rule, f"Attribute {quoted(attr.name)} {complaint}.", wired)
+        step = scope.building if is_read else if_unread
+        scope.report(step, rule, f"Attribute {quoted(attr.name)} {complaint}.", wired)
 
 
 def _is_always_read(wired: Wired, attr: str) -> bool:
     """Whether the importer reads the attribute even where it doesn't validate the node."""
-    return names_followed_call(wired.node, attr) or (attr == "value" and wired.node.op in CONSTANTS)
+    node = wired.node
+    return (
+        names_followed_call(node, attr)
+        or (attr == "value" and node.op in CONSTANTS)
+        or (attr == "padding" and node.op in _PADDED)
+    )
 
 
 def _spoils_a_list(op: Op, attr: Attr, value: Value, rule: str) -> bool:
@@ -87,11 +100,11 @@ def _binds(scope: Scope, wired: Wired, name: str) -> bool:
             pending += [inner for _, inner in value.attrs]
         elif value is None:
             message = f"Attribute {quoted(name)} is empty, which a function doesn't allow."
-            scope.report(scope.building, "attr-kind", message, wired)
+            scope.report(scope.instantiating, "attr-kind", message, wired)
             return False
         elif isinstance(value, AttrRef) and not scope.binds(value.name):
             message = f"Attribute {quoted(name)} stands for {quoted(value.name)}"
             message += ", which is no attribute of the function."
-            scope.report(scope.building, "unbound-placeholder", message, wired)
+            scope.report(scope.instantiating, "unbound-placeholder", message, wired)
             return False
     return True

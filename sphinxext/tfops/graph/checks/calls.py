@@ -1,15 +1,14 @@
-"""Calls of library functions, and which of them TensorFlow follows as it imports a graph."""
+"""Calls of library functions."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from graphlib import CycleError, TopologicalSorter
 
-from sphinxext.tfops.graph.checks.finding import Finding, Severity, listed, quoted
+from sphinxext.tfops.graph.checks.cycles import first_cycle
+from sphinxext.tfops.graph.checks.finding import Finding, fault, listed, quoted
 from sphinxext.tfops.graph.checks.kinds import has_kind
+from sphinxext.tfops.graph.checks.reach import Reach, followed_call, is_followed
 from sphinxext.tfops.graph.checks.references import lists_no_types
-from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.model import Function, Node
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.wiring import CALLS, Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
@@ -23,54 +22,16 @@ _CALL_TYPES = {
 }
 
 
-def _followed_call(program: Program, node: Node) -> Function | None:
-    """The function that the importer builds in order to infer this node's shapes."""
-    return program.called_function(node) if _is_followed(node) else None
-
-
-def _is_followed(node: Node) -> bool:
-    return node.attrs.get("_disable_call_shape_inference") is not True
-
-
 def names_followed_call(node: Node, attr: str) -> bool:
-    return attr == "f" and node.op in CALLS and _is_followed(node)
+    return attr == "f" and node.op in CALLS and is_followed(node)
 
 
-def built_on_import(program: Program) -> dict[Function, list[Function]]:
-    """The functions that the importer builds, each with those that it builds in turn."""
-
-    def callees(nodes: Sequence[Node]) -> list[Function]:
-        return [callee for node in nodes if (callee := _followed_call(program, node))]
-
-    built: dict[Function, list[Function]] = {}
-    pending = callees(program.graph.nodes) if program.functions else []
-    while pending:
-        if (function := pending.pop()) not in built:
-            built[function] = callees(function.nodes)
-            pending += built[function]
-    return built
-
-
-def check_recursion(built: dict[Function, list[Function]]) -> Iterator[Finding]:
-    try:
-        TopologicalSorter(built).prepare()
-    except CycleError as error:
-        first, *others, _ = (function.name for function in reversed(error.args[1]))
+def check_recursion(reach: Reach) -> Iterator[Finding]:
+    if cycle := first_cycle(reach.built_on_import):
+        first, *others = (function.name for function in [cycle[0], *cycle[:0:-1]])
         through = f" through {listed(others)}" if others else ""
         message = f"Function {quoted(first)} calls itself{through}, which crashes the importer."
-        yield Finding(Severity.REFUSED, "recursive-call", message, function=first)
-
-
-def bound_attrs(program: Program) -> dict[str, set[str]]:
-    """By function: its own attributes, and any others that some call passes to it."""
-    functions = program.functions
-    bound = defaultdict(set, {name: set(it.signature.attrs) for name, it in functions.items()})
-    for node in program.graph.all_nodes():
-        if node.op in functions:
-            bound[node.op].update(node.attrs)
-        for _, func in node.function_attrs():
-            bound[func.name].update(name for name, _ in func.attrs)
-    return bound
+        yield fault(reach.importing - reach.rebuilding, "recursive-call", message, function=first)
 
 
 def check_direct_calls(scope: Scope) -> None:
@@ -90,20 +51,22 @@ def check_direct_calls(scope: Scope) -> None:
 
 def check_calls(scope: Scope) -> None:
     program = scope.program
+    # Python gives every function a new name, and so looks up each that any attribute holds.
+    renaming = scope.validating & {Loader.PYTHON}
     ops = {wired.node.op: wired.op for wired in scope.body.nodes}
-    callers = {name for name, op in ops.items() if op and _takes_functions(op)}
+    callers = {name for name, op in ops.items() if renaming or (op and _takes_functions(op))}
     for wired in scope.body.nodes if callers else ():
         node = wired.node
         for attr, func in node.function_attrs() if node.op in callers else ():
-            if not (wired.op and attr in wired.op.attrs):
-                continue
+            is_declared = wired.op and attr in wired.op.attrs
             if callee := program.functions.get(func.name):
-                if node.op in _CALL_TYPES:
+                if is_declared and node.op in _CALL_TYPES:
                     _check_call(scope, wired, attr, func, callee)
-            elif program.op(func.name) is None:
+            elif renaming or (is_declared and program.op(func.name) is None):
                 message = f"Attribute {quoted(attr)} names the function {quoted(func.name)}"
                 message += ", which is not in the graph's library."
-                scope.report(Severity.FAILS, "missing-function", message, wired)
+                placing = scope.placing if attr == "f" and node.op in CALLS else WHEN_RUN
+                scope.report(renaming | placing, "missing-function", message, wired)
 
 
 def _takes_functions(op: Op) -> bool:
@@ -112,8 +75,8 @@ def _takes_functions(op: Op) -> bool:
 
 def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Function) -> None:
     signature = callee.signature
-    is_followed = _followed_call(scope.program, wired.node) is callee
-    on_import = scope.building if is_followed else Severity.FAILS
+    following = scope.inferring - scope.rebuilding
+    on_import = following if followed_call(scope.program, wired.node) is callee else WHEN_RUN
     subject = f"Function {quoted(func.name)}"
 
     passed = dict(func.attrs)
@@ -121,7 +84,7 @@ def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Funct
         value = passed.get(name, declared.default)
         if not (isinstance(value, AttrRef) or has_kind(value, declared.kind)):
             message = f"{subject} needs the attribute {quoted(name)}, of kind {declared.kind}."
-            scope.report(on_import, "call-mismatch", message, wired)
+            scope.report(on_import - {Loader.PYTHON}, "call-mismatch", message, wired)
             break
 
     input_types, output_types = _CALL_TYPES[wired.node.op]
@@ -132,8 +95,10 @@ def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Funct
         types = () if lists_no_types(scope, wired, types_attr) else wired.attr(types_attr)
         if isinstance(types, tuple) and (difference := _difference(noun, args, types)):
             message = f"{subject} {difference} in {quoted(types_attr)}."
-            severity = on_import if len(types) < len(args) else Severity.FAILS
-            scope.report(severity, "call-mismatch", message, wired)
+            step = on_import if len(types) < len(args) else WHEN_RUN
+            # A result that the function lacks is missed only when something asks for it.
+            stops = noun == "argument" or len(types) <= len(args)
+            scope.report(step, "call-mismatch", message, wired, stops_running=stops)
 
 
 def _difference(noun: str, args: Sequence[Arg], types: Sequence[Value]) -> str:

@@ -1,11 +1,24 @@
 """Cycles. Only the edge from a NextIteration to a Merge may close one."""
 
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
 
 from sphinxext.tfops.graph.checks.finding import listed
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.program import Body, is_back_edge
 from sphinxext.tfops.graph.wiring import MERGES, Wired
+
+_Item = TypeVar("_Item")
+
+
+def first_cycle(awaited: Mapping[_Item, Iterable[_Item]]) -> list[_Item]:
+    """The members of one cycle, each awaited by the next; nothing if there is no cycle."""
+    try:
+        TopologicalSorter(awaited).prepare()
+    except CycleError as error:
+        return list(error.args[1][:-1])
+    return []
 
 
 def check_cycles(scope: Scope) -> None:
@@ -13,10 +26,8 @@ def check_cycles(scope: Scope) -> None:
     body = scope.body
     if _is_in_order(body):
         return
-    try:
-        TopologicalSorter({wired: _awaited(body, wired) for wired in body.nodes}).prepare()
-    except CycleError as error:
-        first, *others, _ = error.args[1]
+    if cycle := first_cycle({wired: _awaited(body, wired) for wired in body.nodes}):
+        first, *others = cycle
         through = f" through {listed([wired.node.name for wired in others])}" if others else ""
         message = f"The node feeds itself{through}"
         message += "; only an edge from 'NextIteration' to 'Merge' may close a loop."

@@ -41,6 +41,9 @@ def _check_controls(scope: Scope, wired: Wired) -> None:
             scope.report(scope.building, "control-port", message, wired)
         else:  # In a function, a tensor stands for its node.
             count_tensors(scope, wired, name)
+        if ":" in name and scope.rebuilding:
+            message = f"The control input {quoted('^' + name)} must name a node, not an output."
+            scope.report(scope.rebuilding, "control-port", message, wired, stops_running=False)
     last = wired.node.inputs[-len(wired.controls) :]
     if late := next((name for name in last if not name.startswith("^")), None):
         message = f"The input {quoted(late)} follows a control input; put control inputs last."

@@ -1,11 +1,14 @@
 """What a check reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeAlias
 
-from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.model import Loader, Node
 from sphinxext.tfops.values import clipped
+
+Loaders: TypeAlias = frozenset[Loader]
 
 UNKNOWN_OP = "unknown-op"
 
@@ -14,7 +17,7 @@ _MAX_LISTED = 8
 
 
 class Severity(StrEnum):
-    #: ``tf.graph_util.import_graph_def`` raises an error, or crashes.
+    #: A loader of the format raises an error, or crashes.
     REFUSED = "refused"
     LOGGED = "logged"
     FAILS = "fails when run"
@@ -30,6 +33,24 @@ class Finding:
     node: Node | None = None
     #: The library function that holds the fault; nothing for the top-level graph.
     function: str = ""
+    refused_by: Loaders = frozenset()
+
+
+def fault(
+    refused_by: Loaders, rule: str, message: str, node: Node | None = None, function: str = ""
+) -> Finding:
+    """A fault that no loader refuses fails when run."""
+    severity = Severity.REFUSED if refused_by else Severity.FAILS
+    return Finding(severity, rule, message, node, function, refused_by)
+
+
+def refusing(findings: Iterable[Finding]) -> list[Loader]:
+    found = {loader for finding in findings for loader in finding.refused_by}
+    return [loader for loader in Loader if loader in found]
+
+
+def loader_names(loaders: Iterable[Loader]) -> str:
+    return " and ".join("the C++ loader" if it is Loader.CPP else it for it in loaders)
 
 
 def quoted(name: str | bytes) -> str:

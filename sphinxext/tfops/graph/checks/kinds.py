@@ -1,5 +1,6 @@
 """Whether one value suits one attribute."""
 
+import re
 from functools import cache
 
 from sphinxext.tfops.graph.checks.finding import listed, quoted
@@ -7,6 +8,7 @@ from sphinxext.tfops.proto.schema import dtypes_by_number
 from sphinxext.tfops.registry.model import Attr
 from sphinxext.tfops.values import Blob, DType, Func, Shape, Tensor, Value, counted
 
+_WORD = re.compile(rb"[\w-]{0,32}")
 KINDS: dict[type, str] = {
     bytes: "string",
     Blob: "string",
@@ -38,7 +40,10 @@ def attr_fault(attr: Attr, value: Value) -> tuple[str, str] | None:
                 return "attr-dtype", f"can't be a reference type; use {item.base}"
             return "attr-dtype", f"holds {quoted(item)}, which is no type that TensorFlow knows"
         if attr.allowed and item not in attr.allowed:
-            shown = quoted(item) if isinstance(item, str | bytes) else "this value"
+            # What stands in an enum's place may be anything, such as a path.
+            shown = "this value"
+            if isinstance(item, str) or (isinstance(item, bytes) and _WORD.fullmatch(item)):
+                shown = quoted(item)
             return "attr-value", f"can't be {shown}; it allows {listed(attr.allowed)}"
     if attr.minimum is not None:
         if isinstance(value, tuple) and len(value) < attr.minimum:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 
 from sphinxext.tfops.graph.checks.edges import fixed_dtype, mismatch
-from sphinxext.tfops.graph.checks.finding import Finding, Severity, quoted
+from sphinxext.tfops.graph.checks.finding import Finding, fault, quoted
+from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.references import INVALID, count_tensors
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.model import Function
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.model import Function, Loader
 from sphinxext.tfops.registry.model import Arg
 from sphinxext.tfops.values import Tensor, Value
 
 
-def check_library(program: Program) -> Iterator[Finding]:
+def check_library(reach: Reach) -> Iterator[Finding]:
     """What the importer asks of every function, called or not."""
+    program, comparing = reach.program, reach.importing - reach.rebuilding
     essences: dict[str, object] = {}
     for function in program.graph.functions:
         name = function.name
@@ -26,23 +27,25 @@ def check_library(program: Program) -> Iterator[Finding]:
                 faults.append(("duplicate-function", "is defined twice, differently; rename one"))
         elif program.registry.op(name):
             faults.append(("function-name", "has the name of an op; rename it"))
-        if loose := next((arg for arg in function.signature.inputs if not arg.dtype), None):
+        loose = next((arg for arg in function.signature.inputs if not arg.dtype), None)
+        if loose and Loader.CPP not in comparing:
             complaint = f"has no fixed type for {quoted(loose.name)}, as Python's importer demands"
             faults.append(("untyped-argument", complaint))
         for rule, complaint in faults:
             message = f"Function {quoted(name)} {complaint}."
-            yield Finding(Severity.REFUSED, rule, message, function=name)
+            yield fault(comparing, rule, message, function=name)
 
 
-def check_gradients(program: Program) -> Iterator[Finding]:
+def check_gradients(reach: Reach) -> Iterator[Finding]:
+    program, comparing = reach.program, reach.importing - reach.rebuilding
     assigned: dict[str, str] = {}
     for name, gradient in program.graph.gradients:
         for missing in dict.fromkeys(it for it in (name, gradient) if it not in program.functions):
             message = f"The table of gradients names {quoted(missing)}, which the library lacks."
-            yield Finding(Severity.REFUSED, "gradient-table", message)
+            yield fault(comparing - {Loader.CPP}, "gradient-table", message)
         if assigned.setdefault(name, gradient) != gradient:
             message = f"Function {quoted(name)} has two different gradient functions; keep one."
-            yield Finding(Severity.REFUSED, "gradient-table", message, function=name)
+            yield fault(comparing, "gradient-table", message, function=name)
 
 
 def _essence(function: Function) -> object:
@@ -73,10 +76,12 @@ def _comparable(attrs: Mapping[str, Value]) -> dict[str, str]:
 def check_results(scope: Scope) -> None:
     if function := scope.body.function:
         for arg in function.signature.outputs:
-            if fault := _result_fault(scope, arg, function.returns.get(arg.name)):
-                rule, complaint = fault
+            if found := _result_fault(scope, arg, function.returns.get(arg.name)):
+                rule, complaint = found
+                # Python takes a result's type from its tensor, whatever the signature says.
+                step = scope.instantiating if rule == "result-type" else scope.building
                 message = f"The result {quoted(arg.name)} {complaint}."
-                scope.report(scope.building, rule, message, None)
+                scope.report(step, rule, message, None)
 
 
 def _result_fault(scope: Scope, arg: Arg, reference: str | None) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 import re
 
 from sphinxext.tfops.errors import suggestion
-from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity, quoted
+from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, quoted
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.program import Program
 
@@ -24,12 +24,18 @@ def check_names(scope: Scope) -> None:
         if not is_valid(name):
             message = f"The name is {'not valid' if name else 'empty'}; {_NAME_RULE}."
             scope.report(scope.building, "invalid-name", message, wired)
+        elif scope.rebuilding and name.startswith("_"):
+            scope.report(
+                scope.rebuilding, "invalid-name", f"The name is not valid; {_NAME_RULE}.", wired
+            )
         if body.by_name[name] is not wired or name in taken:
             owner = "An argument or result of the function" if name in taken else "An earlier node"
             message = f"{owner} has the same name; rename one of them."
             # The importer compares each function with itself, called or not, and this trips it.
-            severity = scope.building if body.by_name[name] is wired else Severity.REFUSED
-            scope.report(severity, "duplicate-name", message, wired)
+            step = scope.building if name in body.args else scope.instantiating
+            if body.by_name[name] is not wired:
+                step = scope.building | scope.comparing
+            scope.report(step, "duplicate-name", message, wired)
 
 
 def _signature_names(scope: Scope) -> set[str]:
@@ -40,12 +46,13 @@ def _signature_names(scope: Scope) -> set[str]:
         for args, suffix in ((signature.inputs, ""), (signature.outputs, "_RetVal")):
             for arg in args:
                 name = arg.name + suffix
+                step = scope.instantiating if suffix else scope.building
                 if not _NAME_IN_FUNCTION.fullmatch(name):
                     message = f"The signature's name {quoted(arg.name)} is not valid; {_NAME_RULE}."
-                    scope.report(scope.building, "invalid-name", message, None)
+                    scope.report(step, "invalid-name", message, None)
                 if name in names:
                     message = f"The signature uses the name {quoted(arg.name)} twice."
-                    scope.report(scope.building, "duplicate-name", message, None)
+                    scope.report(step, "duplicate-name", message, None)
                 names.add(name)
     return names
 

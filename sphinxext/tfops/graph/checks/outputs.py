@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.checks.finding import Severity
 from sphinxext.tfops.graph.checks.kinds import element_types
-from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes
@@ -24,12 +24,15 @@ class _Fault(NamedTuple):
 
 
 def check_outputs(scope: Scope) -> None:
+    cpp = scope.importing & {Loader.CPP}  # It looks at every constant in the file.
     for wired in scope.body.nodes:
         node = wired.node
-        if scope.is_top_level and wired.op and "_output_shapes" in node.attrs:
+        if scope.validating and wired.op and "_output_shapes" in node.attrs:
             _check_output_shapes(scope, wired)
         if node.op in CONSTANTS and (tensor := wired.constant):
             _check_constant(scope, wired, tensor)
+        elif cpp and node.op == "Const" and "value" not in node.attrs and not scope.is_top_level:
+            scope.report(cpp, "bad-constant", "The constant has no value.", wired)
 
 
 def _check_output_shapes(scope: Scope, wired: Wired) -> None:
@@ -41,15 +44,17 @@ def _check_output_shapes(scope: Scope, wired: Wired) -> None:
     if len(shapes) != len(value or ()) or None in lengths:
         return
     if len(shapes) != (outputs := sum(filter(None, lengths))):
-        severity = Severity.REFUSED if len(shapes) < outputs else Severity.LOGGED
         message = f"Attribute '_output_shapes' has {counted(len(shapes), 'shape')}"
         message += f" for {counted(outputs, 'output')}; correct or remove it."
-        scope.report(severity, "output-shapes", message, wired)
+        if len(shapes) < outputs:
+            scope.report(scope.validating, "output-shapes", message, wired, stops_running=False)
+        else:
+            scope.log("output-shapes", message, wired)
     for shape in shapes[:outputs]:
         if shape.dims and min(shape.dims) < -1:
             message = f"Attribute '_output_shapes' holds the size {min(shape.dims)}"
             message += "; an unknown size is -1."
-            scope.report(Severity.REFUSED, "output-shapes", message, wired)
+            scope.report(scope.validating, "output-shapes", message, wired, stops_running=False)
 
 
 def _check_constant(scope: Scope, wired: Wired, tensor: Tensor) -> None:
@@ -57,12 +62,13 @@ def _check_constant(scope: Scope, wired: Wired, tensor: Tensor) -> None:
     if fault := _tensor_fault(tensor):
         complaint, stops_top_level, stops_comparison = fault
         # The importer compares each function with itself, called or not, by parsing its tensors.
-        is_refused = stops_top_level if scope.is_top_level else stops_comparison
-        severity = Severity.REFUSED if is_refused else Severity.FAILS
-        scope.report(severity, "bad-constant", f"The value {complaint}.", wired)
+        step = scope.validating | (scope.importing & {Loader.CPP}) if stops_top_level else WHEN_RUN
+        if stops_comparison and not scope.is_top_level:
+            step |= scope.comparing
+        scope.report(step, "bad-constant", f"The value {complaint}.", wired)
     elif dtype != tensor.dtype and isinstance(dtype, DType):
         message = f"Attribute 'dtype' is {dtype}, but the value holds {tensor.dtype}."
-        scope.report(Severity.FAILS, "bad-constant", message, wired)
+        scope.report(WHEN_RUN, "bad-constant", message, wired)
 
 
 def _tensor_fault(tensor: Tensor) -> _Fault | None:

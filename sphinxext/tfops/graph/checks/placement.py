@@ -1,13 +1,15 @@
 """Where a node runs: its device, the nodes it must sit with, and whether a kernel exists."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache, lru_cache
 
-from sphinxext.tfops.graph.checks.finding import Severity, quoted
+from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
-from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.model import Loader, Node
 from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.xla import lacks_xla_kernel
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.values import DType, text_of
 
@@ -16,6 +18,11 @@ _DEVICE = re.compile(
     rf"(?i:CPU|GPU|TPU|EPU|CUSTOM)(?::(?:\*|{_INTEGER}))?|device:[^:]*+:(?:\*|{_INTEGER})"
 )
 _HOST = re.compile(rf"job:[^:]*+|(?:replica|task):{_INTEGER}|(?::.*+)?", re.DOTALL)
+_RUNTIME_DEVICE = re.compile(
+    r"/|(?:/job:(?:\*|[A-Za-z]\w*+)|/(?:replica|task|cpu|CPU|gpu|GPU):(?:\*|\d++)"
+    r"|/device:(?:\*|[A-Za-z]\w*+)(?::(?:\*|\d++))?)++",
+    re.ASCII,
+)
 _COLOCATED_WITH = "loc:@"
 # The other ops without a kernel run on TPUs, or are rewritten before they run.
 _NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", "QuantizedReluX")
@@ -24,19 +31,24 @@ _NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent",
 def check_devices(scope: Scope) -> None:
     for wired in scope.body.nodes:
         node = wired.node
-        # The importer gives a colocated node the device of its partner, unread.
-        if scope.is_top_level and "_class" in node.attrs and _check_colocation(scope, wired):
+        is_colocated = (
+            "_class" in node.attrs and scope.validating and _check_colocation(scope, wired)
+        )
+        if not node.device:
             continue
-        if node.device and not _is_device(node.device, scope.is_top_level):
-            message = f"The device {quoted(node.device)} can't be parsed"
-            message += "; write it like '/job:worker/task:0/device:GPU:0'."
-            scope.report(scope.validating, "invalid-device", message, wired)
+        # Python gives a colocated node the device of its partner, unread.
+        fails_in_python = not is_colocated and not _is_device_in_python(node.device)
+        step = scope.validating - {Loader.CPP} if fails_in_python else WHEN_RUN
+        is_run_as_written = bool(scope.placing) or not scope.is_top_level
+        fails_to_run = is_run_as_written and not _RUNTIME_DEVICE.fullmatch(node.device)
+        if step or fails_to_run:
+            message = "Its device can't be parsed; write it like '/job:worker/task:0/device:GPU:0'."
+            step |= scope.placing | scope.starting if fails_to_run else WHEN_RUN
+            scope.report(step, "invalid-device", message, wired, stops_running=False)
 
 
 @lru_cache(maxsize=1024)
-def _is_device(device: str, is_read_by_python: bool) -> bool:
-    if not is_read_by_python:  # The runtime's own parser takes a wildcard for any number.
-        device = device.replace(":*", ":0")
+def _is_device_in_python(device: str) -> bool:
     others = [part for part in device.split("/") if not _HOST.fullmatch(part)]
     return not others or (len(others) == 1 and _DEVICE.fullmatch(others[0]) is not None)
 
@@ -44,21 +56,24 @@ def _is_device(device: str, is_read_by_python: bool) -> bool:
 def _check_colocation(scope: Scope, wired: Wired) -> bool:
     """Whether the node asks to sit with another."""
     groups = wired.node.attrs["_class"]
-    if not isinstance(groups, tuple):  # Anything but a list is ignored.
-        return False
-    if not has_kind(groups, "list(string)"):
-        message = "Attribute '_class' must be a list of strings such as 'loc:@node'."
-        scope.report(Severity.REFUSED, "colocation", message, wired)
+    if not (isinstance(groups, tuple) and has_kind(groups, "list(string)")):
+        # Anything but a list is ignored, except by Python when it adds no prefix to the names.
+        step = scope.validating
+        if not isinstance(groups, tuple):
+            step = WHEN_RUN if groups in (None, b"") else step - {Loader.GRAPH_DEF, Loader.CPP}
+        if step:
+            message = "Attribute '_class' must be a list of strings such as 'loc:@node'."
+            scope.report(step, "colocation", message, wired, stops_running=False)
         return False
     has_partner = False
     for group in map(text_of, groups):
         if group.startswith(_COLOCATED_WITH):
             name = group.removeprefix(_COLOCATED_WITH)
             has_partner |= name != wired.node.name
-            if name not in scope.body.by_name:
+            if scope.is_top_level and name not in scope.body.by_name:
                 message = f"Attribute '_class' colocates the node with {quoted(name)}"
                 message += ", which is not in the graph; remove that entry."
-                scope.report(Severity.REFUSED, "colocation", message, wired)
+                scope.report(scope.importing, "colocation", message, wired)
     return has_partner
 
 
@@ -70,13 +85,21 @@ def check_kernels(scope: Scope) -> None:
             continue
         if (attrs := _kernel_attrs(op.name)) is None:
             message = f"{tensorflow} has no kernel for op {quoted(op.name)} on any device."
-            scope.report(Severity.FAILS, "no-kernel", message, wired)
+            scope.report(scope.placing, "no-kernel", message, wired)
         elif attrs:
             values = map(wired.attr, attrs)
             dtypes = tuple([value if isinstance(value, DType) else None for value in values])
             if types := _unsupported(op.name, dtypes):
                 message = f"{tensorflow} has no kernel for op {quoted(op.name)} with {types}"
-                scope.report(Severity.FAILS, "no-kernel", f"{message} on any device.", wired)
+                scope.report(scope.placing, "no-kernel", f"{message} on any device.", wired)
+
+
+def check_xla_kernels(scope: Scope, compiled: Container[Node]) -> None:
+    for wired in scope.body.nodes if compiled else ():
+        op = wired.node.op
+        if wired.node in compiled and wired.op is bundled.op(op) and lacks_xla_kernel(op):
+            message = f"XLA must compile this function, and has no kernel for op {quoted(op)}."
+            scope.report(WHEN_RUN, "no-xla-kernel", message, wired)
 
 
 def _kernels(op: str) -> Sequence[Mapping[str, Sequence[str]]]:

@@ -48,6 +48,7 @@ def count_tensors(scope: Scope, consumer: Wired | None, reference: str) -> int |
         if arg.is_list:
             return None
         if reference == name or rest == "0":
+            _check_spelling(scope, consumer, reference, name)
             return 1
         complaint = f"an argument goes by its name alone, {quoted(name)}"
     elif (producer := scope.body.by_name.get(name)) is None:
@@ -59,6 +60,8 @@ def count_tensors(scope: Scope, consumer: Wired | None, reference: str) -> int |
         output, has_index, index = rest.partition(":")
         if slot := producer.output_named(output):
             length = length_of(scope, producer, slot)
+            if not has_index:
+                _check_spelling(scope, consumer, reference, f"{name}:{output}:0")
             if length is None or not has_index:
                 return length
             if _is_index(index, length):
@@ -68,12 +71,20 @@ def count_tensors(scope: Scope, consumer: Wired | None, reference: str) -> int |
             example = f"{name}:{producer.output_slots[0].arg.name}:0"
             complaint = f"in a function, name the output too, as in {quoted(example)}"
         elif reference == name:
+            _check_spelling(scope, consumer, reference, f"^{name}")
             return 0
         else:
             complaint = "that node has no outputs"
     message = f"The reference {quoted(reference)} names no tensor; {complaint}."
     scope.report(scope.building, "bad-port", message, consumer)
     return None
+
+
+def _check_spelling(scope: Scope, consumer: Wired | None, reference: str, usual: str) -> None:
+    """The runtime takes several spellings of a reference, and Python only the usual one."""
+    if scope.rebuilding and reference != usual:
+        message = f"The reference {quoted(reference)} must be written like {quoted(usual)}."
+        scope.report(scope.rebuilding, "bad-port", message, consumer, stops_running=False)
 
 
 def _is_index(text: str, length: int) -> bool:

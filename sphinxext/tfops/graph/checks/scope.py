@@ -1,39 +1,70 @@
-"""One body under check, and how hard TensorFlow looks at it."""
+"""One body under check, and which loaders look at it how closely."""
 
-from collections.abc import Callable, Container, Mapping
-
-from sphinxext.tfops.graph.checks.finding import Finding, Severity
-from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.checks.finding import Finding, Loaders, Severity, fault
+from sphinxext.tfops.graph.checks.reach import Reach
+from sphinxext.tfops.graph.model import Loader
+from sphinxext.tfops.graph.program import Body
 from sphinxext.tfops.graph.wiring import Wired
 
-#: Gives, by function, the attributes that have a value in calls of it. Few graphs need them.
-BoundAttrs = Callable[[], Mapping[str, Container[str]]]
+#: No loader looks for such a fault.
+WHEN_RUN: Loaders = frozenset()
 
 
 class Scope:
-    """TensorFlow builds a body's nodes and edges, and validates each node against its op.
+    """Each set of loaders here is those that take one step with this body.
 
-    On import it does both for the top level, and only builds the functions that are called
-    outright. The rest waits until the graph runs.
+    A check reports a fault under the step that finds it. The graph is then refused by those
+    loaders, and by any that runs the node as it loads. With neither, the node fails when run.
     """
 
-    def __init__(self, program: Program, body: Body, is_built: bool, bound: BoundAttrs) -> None:
-        self.program = program
+    def __init__(self, reach: Reach, body: Body) -> None:
+        self.program = reach.program
         self.body = body
-        self.is_top_level = body.function is None
-        self.building = Severity.REFUSED if is_built else Severity.FAILS
-        self.validating = Severity.REFUSED if self.is_top_level else Severity.FAILS
-        self._function = body.function.name if body.function else ""
-        self._bound = bound
+        function = body.function
+        self.is_top_level = function is None
+        #: They import the file's GraphDef whole.
+        self.importing = reach.importing
+        #: It turns this function into a graph and imports that, whether or not anything calls it.
+        self.rebuilding = reach.rebuilding if function else WHEN_RUN
+        as_written = reach.importing - reach.rebuilding
+        #: They compare each function with itself, which parses its constants.
+        self.comparing = as_written - {Loader.CPP}
+        followed = as_written if function in reach.built_on_import else WHEN_RUN
+        #: They run the shape function of each node.
+        self.inferring = (followed | self.rebuilding) if function else self.importing
+        #: They run this function, as the file has it, while they load.
+        self.starting = reach.running(function) - self.rebuilding
+        #: They hand this function to the runtime, which has rules of its own for one.
+        self.instantiating = followed | self.starting
+        #: They make the nodes and edges.
+        self.building = self.inferring | self.instantiating
+        #: They hold each node against its op's definition.
+        self.validating = self.rebuilding if function else self.importing
+        #: They look for a kernel for each node, whether or not it runs.
+        self.placing = WHEN_RUN if function else self.importing & {Loader.CPP}
+        self._reach = reach
+        self._function = function.name if function else ""
         self._findings: list[Finding] = []
 
     def binds(self, attr: str) -> bool:
         """Whether this function declares the attribute, or some call passes it."""
-        return attr in self._bound()[self._function]
+        return attr in self._reach.bound_attrs[self._function]
 
-    def report(self, severity: Severity, rule: str, message: str, wired: Wired | None) -> None:
+    def report(
+        self,
+        step: Loaders,
+        rule: str,
+        message: str,
+        wired: Wired | None,
+        *,
+        stops_running: bool = True,
+    ) -> None:
         node = wired.node if wired else None
-        self._findings.append(Finding(severity, rule, message, node, self._function))
+        refusing = (step | self._reach.running(node)) if stops_running else step
+        self._findings.append(fault(refusing, rule, message, node, self._function))
+
+    def log(self, rule: str, message: str, wired: Wired) -> None:
+        self._findings.append(Finding(Severity.LOGGED, rule, message, wired.node, self._function))
 
     def findings(self) -> list[Finding]:
         """Those on the body as a whole, then those on each node in file order."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node, Port, Signature
+from sphinxext.tfops.graph.readers.loading import read_loading
 from sphinxext.tfops.graph.readers.saved import saved_parts
 from sphinxext.tfops.proto.attrs import attrs_from_proto, value_from_proto
 from sphinxext.tfops.proto.schema import dtype_of, new_message
@@ -67,6 +68,7 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
         parsed.chosen,
         parsed.stored_bytes,
         parsed.is_in_saved_models_place,
+        read_loading(meta_graph, parsed.format is Format.SAVED_MODEL and len(parsed.tag_sets) < 2),
     )
 
 

@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.report import refusals
 from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import Parameters, Terminal
 from sphinxext.tfops.registry.history import release_of_producer
 from sphinxext.tfops.render.content import Box, Content, Fold, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.faults import fault_rows
 from sphinxext.tfops.render.graph.needs import needs_lines
-from sphinxext.tfops.render.graph.node import finding_line
 from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import byte_size, clipped, counted
 
 MAX_OPEN_TERMINALS = 12
-MAX_FINDINGS = 50
 
 
 def render_header(context: GraphContext) -> Box:
@@ -27,7 +25,7 @@ def render_header(context: GraphContext) -> Box:
         Line([*_file(context)], label="file"),
         Line([_size(context)], label="size"),
         *needs_lines(context.report, context.op_links),
-        *_faults(context),
+        *fault_rows(context),
     ]
     return Box(rows, "tf-header")
 
@@ -123,25 +121,3 @@ def _parameters(parameters: Parameters) -> Iterator[str]:
     # One counter beside a frozen network must not pass for the whole model.
     if parameters.frozen_bytes > parameters.bytes:
         yield f"{byte_size(parameters.frozen_bytes)} in constants"
-
-
-def _faults(context: GraphContext) -> Iterator[Content]:
-    faults = context.report.faults
-    refused = refusals(faults)
-    if not faults:
-        return
-    lines: list[Content] = []
-    for finding in [*dict.fromkeys([*refused, *faults])][:MAX_FINDINGS]:
-        where: list[Inline] = [context.node_name(finding.node), "  "] if finding.node else []
-        if finding.function:
-            where = [code(clipped(finding.function)), " / " if where else "  ", *where]
-        lines.append(finding_line(finding, *where))
-    if len(faults) > len(lines):
-        lines.append(Line([f"And {len(faults) - len(lines):,} more; tfops check prints them all."]))
-    if refused:
-        summary = f"TensorFlow would refuse this graph: {counted(len(refused), 'fault')}"
-    else:
-        summary = (
-            f"{counted(len(faults), 'finding')} that would not stop TensorFlow from importing it"
-        )
-    yield Fold([summary], lines, "tf-more tf-refused" if refused else "tf-more")

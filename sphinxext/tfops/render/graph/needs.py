@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.limits import FIRST_TO_IGNORE_UNKNOWN_ATTRS
+from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.needs import Decider, Needs
 from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.registry.history import OLDEST, version_text
@@ -15,15 +16,21 @@ MAX_OPS = 30
 
 
 def needs_lines(report: Report, links: OpLinks) -> Iterator[Line]:
-    needs = report.needs
-    rows: list[list[Inline]] = [
-        [*_release(needs, links)] if report.is_for_tensorflow else ["TensorFlow.js"]
-    ]
-    for package, ops in needs.packages.items() if report.is_for_tensorflow else ():
+    graph, needs = report.program.graph, report.needs
+    if graph.format is Format.PYTHON:  # Nobody loads a trace, so it needs nothing.
+        return
+    rows: list[list[Inline]] = [[*_release(needs, links)] if graph.loaders else ["TensorFlow.js"]]
+    for package, ops in needs.packages.items() if graph.loaders else ():
         statement: list[Inline] = [" (", code(package.statement), ")"] if package.statement else []
         rows.append([package.title, *statement, ", for ", *_ops(ops, links)])
     if custom := (*needs.custom_ops, *needs.unknown_ops):
         rows.append(["a library that registers ", *_ops(custom, links)])
+    if needs.xla and graph.loaders:
+        uses: list[Inline] = [*_ops(needs.xla_ops, links)] or [code("jit_compile=True")]
+        rows.append(["a build with XLA, for ", *uses])
+    if needs.python_types:
+        types = _ops(needs.python_types, lambda _: None)
+        rows.append(["in Python, the code that registers the type ", *types])
     if needs.python_ops:
         rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
     for index, row in enumerate(rows):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph import explain
-from sphinxext.tfops.graph.checks.finding import Finding, Severity
+from sphinxext.tfops.graph.checks.finding import Finding, Severity, loader_names, refusing
+from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
@@ -41,7 +42,10 @@ def render_node(context: GraphContext, entry: Entry) -> Box:
 
 def finding_line(finding: Finding, *lead: Inline) -> Line:
     classes = "tf-finding tf-refused" if finding.severity is Severity.REFUSED else "tf-finding"
-    return Line([*lead, Span(_VERDICTS[finding.severity], tag="strong"), finding.message], classes)
+    verdict = _VERDICTS[finding.severity]
+    if finding.refused_by in ({Loader.PYTHON}, {Loader.CPP}):
+        verdict = f"TensorFlow refuses this, in {loader_names(refusing([finding]))}: "
+    return Line([*lead, Span(verdict, tag="strong"), finding.message], classes)
 
 
 def _head(context: GraphContext, entry: Entry, wired: Wired) -> Line:

@@ -1,0 +1,123 @@
+"""What loaders ask of a MetaGraph's saver, collections, init op, assets and signatures."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sphinxext.tfops.graph.checks.finding import Finding, Loaders, fault, quoted
+from sphinxext.tfops.graph.checks.reach import Reach, node_name, startup_runs, upstream
+from sphinxext.tfops.graph.loading import Saver
+from sphinxext.tfops.graph.model import Loader, Signature
+from sphinxext.tfops.graph.program import Body
+
+
+def check_place(reach: Reach) -> Iterator[Finding]:
+    graph = reach.program.graph
+    if graph.is_misplaced:
+        message = f"The file is named like a SavedModel's, but holds a plain {graph.format}"
+        message += "; export a SavedModel, or rename the file and import it as what it is."
+        yield fault(frozenset({Loader.PYTHON, Loader.CPP}), "not-a-saved-model", message)
+
+
+def check_meta_graph(reach: Reach) -> Iterator[Finding]:
+    graph, main = reach.program.graph, reach.program.main
+    python, cpp = reach.importing & {Loader.PYTHON}, reach.importing & {Loader.CPP}
+    if restoring := reach.importing & {Loader.PYTHON, Loader.META_GRAPH}:
+        yield from _check_collections(reach, restoring)
+        if saver := graph.loading.saver:
+            yield from _check_saver_fields(saver, restoring)
+    if cpp:
+        yield from _check_startup(reach, python, cpp)
+    for signature in graph.signatures.values() if python else ():
+        yield from _check_signature(main, signature, python)
+
+
+def _complaint(main: Body, reference: str, *, tensor: bool = False) -> str:
+    """Why the reference names nothing; with `tensor`, a node's name alone is not enough."""
+    name, colon, port = reference.partition(":")
+    if (wired := main.by_name.get(name)) is None:
+        return f"names {quoted(reference)}, which is not in the graph"
+    if not colon:
+        return f"names the node {quoted(name)}, where a tensor is needed" if tensor else ""
+    is_number = port.isascii() and port.isdecimal() and len(port) < 20
+    if not is_number or (wired.op and wired.output_slot(int(port)) is None):
+        return f"names {quoted(reference)}, but that node has no such output"
+    return ""
+
+
+def _check_collections(reach: Reach, loaders: Loaders) -> Iterator[Finding]:
+    loading = reach.program.graph.loading
+    if loading.has_unbound_inputs:
+        message = "The graph is a part of another, with inputs that only an 'input_map' can bind."
+        yield fault(loaders, "unbound-inputs", message)
+    for key in loading.damaged_collections:
+        yield fault(loaders, "collection", f"The collection {quoted(key)} can't be decoded.")
+    reported = set()
+    for key, name, must_be_tensor in loading.members:
+        complaint = _complaint(reach.program.main, name, tensor=must_be_tensor)
+        if complaint and name not in reported:
+            reported.add(name)
+            yield fault(loaders, "collection", f"The collection {quoted(key)} {complaint}.")
+
+
+def _check_saver_fields(saver: Saver, loaders: Loaders) -> Iterator[Finding]:
+    fields = {"save_tensor_name": saver.save_tensor, "restore_op_name": saver.restore_op}
+    if missing := [quoted(field) for field, value in fields.items() if not value]:
+        message = f"The 'saver_def' has no {' and no '.join(missing)}; complete or remove it."
+        yield fault(loaders, "saver", message)
+
+
+def _check_startup(reach: Reach, python: Loaders, cpp: Loaders) -> Iterator[Finding]:
+    main, loading = reach.program.main, reach.program.graph.loading
+    runs, feeds = [], []
+    if saver := loading.saver:
+        runs.append(("saver", "The saver's restore op", saver.restore_op))
+        feeds.append(("saver", "The saver's file name", saver.filename_tensor))
+    if loading.init_ops is not None and len(loading.init_ops) != 1:
+        message = f"There must be one init op, but the file names {len(loading.init_ops):,}."
+        yield fault(python | cpp, "init-op", message)
+    elif loading.init_ops and (loading.init_ops[0] or python):
+        runs.append(("init-op", "The init op", loading.init_ops[0]))
+    if runs:
+        feeds += [("asset", "An asset", name) for name in loading.asset_tensors]
+    # A session passes over the port of what it runs, and feeds a node's name as its first output.
+    for rule, subject, name in runs:
+        step = python | cpp if _complaint(main, re.sub(r":\d+$", "", name)) else python
+        if step and (complaint := _complaint(main, name)):
+            yield fault(step, rule, f"{subject} {complaint}.")
+    for rule, subject, name in feeds:
+        if complaint := _complaint(main, name if ":" in name else f"{name}:0"):
+            yield fault(python | cpp, rule, f"{subject} {complaint}.")
+        elif python and (complaint := _complaint(main, name, tensor=True)):
+            yield fault(python, rule, f"{subject} {complaint}.")
+        elif (dtype := _dtype(main, name)) not in (None, "string"):
+            yield fault(python | cpp, rule, f"{subject} is fed a path, but is of type {dtype}.")
+    for targets, fed in startup_runs(reach.program):
+        if unfed := _unfed(main, targets, fed):
+            message = f"Loading runs {quoted(targets[0])}, which needs the placeholder {unfed}."
+            yield fault(python | cpp, "unfed-placeholder", message)
+
+
+def _dtype(main: Body, reference: str) -> str | None:
+    [(name, port)] = main.endpoints(reference)
+    dtype = main.by_name[name].output_dtype(port)
+    return dtype and dtype.base
+
+
+def _unfed(main: Body, targets: Sequence[str], fed: Sequence[str]) -> str:
+    needed = upstream(main, targets, fed)
+    return next((quoted(it.node.name) for it in needed if it.node.op == "Placeholder"), "")
+
+
+def _check_signature(main: Body, signature: Signature, loaders: Loaders) -> Iterator[Finding]:
+    subject = f"Signature {quoted(signature.name)}"
+    for side, ports in (("input", signature.inputs), ("output", signature.outputs)):
+        for port in ports:
+            for name in port.tensors or (() if port.kind else ("",)):
+                if complaint := _complaint(main, name, tensor=side == "input" or bool(port.kind)):
+                    message = f"{subject}: its {side} {quoted(port.key)} {complaint}."
+                    yield fault(loaders, "signature", message)
+    fed = [name for port in signature.inputs for name in port.tensors]
+    fetched = [node_name(name) for port in signature.outputs for name in port.tensors]
+    if unfed := _unfed(main, fetched, fed):
+        message = f"{subject} needs the placeholder {unfed}, which is not among its inputs."
+        yield fault(loaders, "signature", message)

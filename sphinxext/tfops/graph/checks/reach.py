@@ -1,0 +1,125 @@
+"""How far each loader goes into a graph: the functions that it builds, and the nodes it runs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from sphinxext.tfops.graph.checks.finding import Loaders
+from sphinxext.tfops.graph.model import Function, Loader, Node
+from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.wiring import Wired
+
+
+class Reach:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        # A TensorFlow.js model is held to the rules for a GraphDef, which is what it was made from.
+        loaders = frozenset(program.graph.loaders or [Loader.GRAPH_DEF])
+        #: It makes a graph of every function in the library.
+        self.rebuilding = loaders & {Loader.PYTHON}
+        #: They import the top-level graph, which an object graph makes needless in Python.
+        self.importing = (
+            loaders - self.rebuilding if program.graph.loading.object_graph else loaders
+        )
+        self.built_on_import = _built_on_import(program)
+        self._running: dict[Node | Function | None, Loaders] = {}
+        if Loader.CPP in loaders:
+            for targets, fed in startup_runs(program):
+                self._run(self.importing, upstream(program.main, targets, fed))
+        if objects := self.rebuilding and program.graph.loading.object_graph:
+            for saved in objects.objects:
+                for name, child in saved.children if saved.kind == "resource" else ():
+                    if name in ("_create_resource", "_initialize") and child < len(objects.objects):
+                        self._call(self.rebuilding, objects.objects[child].functions)
+
+    def running(self, part: Node | Function | None) -> Loaders:
+        """The loaders that run this, to restore variables or to fill tables."""
+        return self._running.get(part, frozenset())
+
+    def _call(self, loaders: Loaders, names: Iterable[str]) -> None:
+        for function in filter(None, map(self.program.functions.get, names)):
+            self._run(loaders, self._entered(loaders, function))
+
+    def _entered(self, loaders: Loaders, function: Function) -> Iterable[Wired]:
+        if loaders <= self.running(function):
+            return ()
+        self._running[function] = self.running(function) | loaders
+        return live_nodes(self.program.body(function))
+
+    def _run(self, loaders: Loaders, nodes: Iterable[Wired]) -> None:
+        pending = list(nodes)
+        while pending:
+            node = pending.pop().node
+            self._running[node] = self.running(node) | loaders
+            for callee in self.program.callees(node):
+                pending += self._entered(loaders, callee)
+
+    @cached_property
+    def bound_attrs(self) -> dict[str, set[str]]:
+        """By function: its own attributes, and any others that some call passes to it."""
+        functions = self.program.functions
+        bound = defaultdict(set, {name: set(it.signature.attrs) for name, it in functions.items()})
+        for node in self.program.graph.all_nodes():
+            if node.op in functions:
+                bound[node.op].update(node.attrs)
+            for _, func in node.function_attrs():
+                bound[func.name].update(name for name, _ in func.attrs)
+        return bound
+
+
+def node_name(reference: str) -> str:
+    return reference.partition(":")[0]
+
+
+def startup_runs(program: Program) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """What a SavedModel's loader runs in the top-level graph, each with the tensors it feeds."""
+    loading = program.graph.loading
+    if saver := loading.saver:
+        yield [saver.restore_op], [saver.filename_tensor, *loading.asset_tensors]
+    if loading.init_ops:
+        yield loading.init_ops, loading.asset_tensors
+
+
+def upstream(body: Body, targets: Iterable[str], fed: Collection[str] = ()) -> list[Wired]:
+    """The nodes that must run to compute `targets`, when the tensors `fed` are given."""
+    seen = set(map(node_name, fed))
+    pending, found = list(map(node_name, targets)), []
+    while pending:
+        if (name := pending.pop()) not in seen and (wired := body.by_name.get(name)):
+            seen.add(name)
+            found.append(wired)
+            pending += (producer.node.name for producer in body.producers(wired))
+    return found
+
+
+def effects(body: Body) -> list[str]:
+    """The nodes of a function that run whether or not a result depends on them."""
+    return list(body.function.control_returns.values()) if body.function else []
+
+
+def live_nodes(body: Body) -> list[Wired]:
+    return upstream(body, [*effects(body), *(endpoint.node for _, endpoint in body.returns)])
+
+
+def is_followed(node: Node) -> bool:
+    return node.attrs.get("_disable_call_shape_inference") is not True
+
+
+def followed_call(program: Program, node: Node) -> Function | None:
+    """The function that the importer builds in order to infer this node's shapes."""
+    return program.called_function(node) if is_followed(node) else None
+
+
+def _built_on_import(program: Program) -> dict[Function, list[Function]]:
+    """The functions that the importer builds, each with those that it builds in turn."""
+
+    def callees(nodes: Sequence[Node]) -> list[Function]:
+        return [callee for node in nodes if (callee := followed_call(program, node))]
+
+    built: dict[Function, list[Function]] = {}
+    pending = callees(program.graph.nodes) if program.functions else []
+    while pending:
+        if (function := pending.pop()) not in built:
+            built[function] = callees(function.nodes)
+            pending += built[function]
+    return built

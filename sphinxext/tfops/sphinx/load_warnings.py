@@ -1,0 +1,30 @@
+"""Warns of a graph that would not load."""
+
+from sphinxext.tfops.graph.checks.finding import loader_names, refusing
+from sphinxext.tfops.graph.needs import obstacles
+from sphinxext.tfops.graph.report import Report, refusals
+from sphinxext.tfops.registry.history import Version, version_text
+from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
+from sphinxext.tfops.values import clipped, counted
+
+
+def warn_of_faults(report: Report, subject: str, location: Location) -> None:
+    if refused := refusals(report.faults):
+        first = refused[0]
+        where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
+        message = (
+            f"TensorFlow would refuse to import {subject} ({loader_names(refusing(refused))}), for "
+            f"{counted(len(refused), 'fault')}, which the page marks. First, {where}{first.message}"
+        )
+        warn(Cause.INVALID, message, location)
+
+
+def warn_of_version(report: Report, target: Version, subject: str, location: Location) -> None:
+    graph = report.program.graph
+    if graph.loaders and (found := obstacles(graph, report.program.registry, target)):
+        reasons = "; ".join(one.text.replace("`", "") for one in found[:3])
+        message = (
+            f"{subject} doesn't load in TensorFlow {version_text(target)} "
+            f"(tfops_target_version), because of: {reasons}"
+        )
+        warn(Cause.VERSION, message, location)
