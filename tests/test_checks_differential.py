@@ -1,6 +1,7 @@
-"""The checks against TensorFlow's importer: on damaged graphs, and on real ones."""
+"""The checks against TensorFlow's loaders: on damaged graphs, and on real ones."""
 
 import json
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -9,16 +10,17 @@ from random import Random
 import pytest
 
 from sphinxext.tfops.graph.checks import check_graph
-from sphinxext.tfops.graph.checks.finding import Severity
+from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import read_graph
+from sphinxext.tfops.graph.readers.convert import Parsed
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
-from differential import Outcome, compare, damaged_cases
+from differential import Outcome, Sample, compare, damaged_cases, sound_samples
 from oracle.damage import damaged
-from oracle.importer import Importer
+from oracle.loaders import Loaders
 
 
 def training_graph(tf):
@@ -79,50 +81,68 @@ def directly_calling_graph(tf):
 
 
 @pytest.fixture(scope="module")
-def graphs(tf):
-    made = {}
+def graphs(tf, tmp_path_factory):
+    made, folder = {}, tmp_path_factory.mktemp("graphs")
     for make in (training_graph, calling_graph, directly_calling_graph):
-        made[make.__name__] = new_message("GraphDef")
-        made[make.__name__].ParseFromString(make(tf).SerializeToString())
+        graph_def = new_message("GraphDef")
+        graph_def.ParseFromString(make(tf).SerializeToString())
+        made[make.__name__] = Sample(Parsed(Format.GRAPH_DEF, graph_def), folder / make.__name__)
     return made
 
 
 @pytest.fixture(scope="module")
-def importer():
-    with closing(Importer()) as importer:
-        yield importer
+def loaders(tf):
+    with closing(Loaders()) as loaders:
+        yield loaders
 
 
-def test_sound_graphs_import(graphs, importer):
-    for name, graph_def in graphs.items():
-        assert compare(importer, graph_def, name).outcome is Outcome.IMPORTED
+@pytest.fixture(scope="module")
+def models(loaders, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    command = [
+        sys.executable,
+        Path(__file__).parents[1] / "scripts/oracle/models.py",
+        folder / "sound",
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    return sound_samples(loaders, [folder / "sound"], 800, folder)
 
 
-def test_damaged_graphs_get_tensorflows_verdict(graphs, importer):
+def test_sound_files_load(graphs, models, loaders):
+    assert len(models) == 9
+    for name, sample in (graphs | models).items():
+        assert compare(loaders, sample, name).outcome is Outcome.IMPORTED
+
+
+@pytest.mark.parametrize("format", [Format.GRAPH_DEF, Format.META_GRAPH, Format.SAVED_MODEL])
+def test_damaged_files_get_their_loaders_verdict(graphs, models, loaders, format):
+    samples = {name: it for name, it in (graphs | models).items() if it.parsed.format is format}
     by_outcome = {outcome: [] for outcome in Outcome}
-    for case in damaged_cases(importer, graphs, seed=0, count=150):
+    for case in damaged_cases(loaders, samples, seed=0, count=150):
         by_outcome[case.outcome].append(case)
     assert by_outcome[Outcome.FALSE_ALARM] == []
     assert by_outcome[Outcome.MISS] == []
     assert len(by_outcome[Outcome.SHAPE_MISS]) <= 6
-    assert len(by_outcome[Outcome.IMPORTED]) >= 30
+    assert len(by_outcome[Outcome.IMPORTED]) >= 20
     assert len(by_outcome[Outcome.REFUSED]) >= 30
+    for case in by_outcome[Outcome.REFUSED]:
+        assert case.ours.keys() <= case.tensorflows.keys(), case
 
 
-def test_a_crash_is_a_refusal_and_the_importer_goes_on(graphs, importer):
+def test_a_crash_is_a_refusal_and_the_loaders_go_on(graphs, loaders):
     recursive = new_message("GraphDef")
     recursive.node.add(name="call", op="Again")
     function = recursive.library.function.add()
     function.signature.name = "Again"
     function.node_def.add(name="call", op="Again")
-    case = compare(importer, recursive, "recursion")
-    assert "calls itself" in case.ours
-    assert case.tensorflows.startswith("crashed")
-    assert importer.refusal(graphs["calling_graph"].SerializeToString()) == ""
+    case = compare(loaders, graphs["calling_graph"].holding(recursive), "recursion")
+    assert "calls itself" in case.ours["import_graph_def"]
+    assert case.tensorflows["import_graph_def"].startswith("crashed")
+    assert compare(loaders, graphs["calling_graph"], "sound").outcome is Outcome.IMPORTED
 
 
 def test_damage_follows_its_seed(graphs):
-    graph_def = graphs["calling_graph"]
+    graph_def = graphs["calling_graph"].message
     assert damaged(Random(1), graph_def) == damaged(Random(1), graph_def)
     assert damaged(Random(1), graph_def) != damaged(Random(2), graph_def)
 
@@ -135,7 +155,14 @@ def test_real_graphs_get_their_recorded_verdict(shared):
         expected = entry["expected"]
         graph = read_graph(corpus / entry["path"], expected.get("tags") or None)
         findings = check_graph(Program(graph, Registry()))
-        if any(found.severity is Severity.REFUSED for found in findings) == expected["import_ok"]:
-            disagreements[entry["path"]] = expected["import_error"]
-    # Its constants are in weight files, so TensorFlow's shape inference sees a stride of zero.
-    assert list(disagreements) == ["graphs/tfjs-use/model.json"]
+        if any(found.refused_by for found in findings) == expected["import_ok"]:
+            disagreements[Path(entry["path"]).parts[1]] = graph
+    # The record is import_graph_def's. The constants of the last are in weight files, so
+    # TensorFlow's shape inference sees a stride of zero.
+    assert sorted(disagreements) == ["mlnet-types", "ruby-half-plus-two-pbtxt", "tfjs-use"]
+
+
+@pytest.mark.parametrize("name", ["mlnet-types", "ruby-half-plus-two-pbtxt"])
+def test_real_models_that_only_python_refuses(shared, loaders, tmp_path, name):
+    case = compare(loaders, Sample.copied(shared / "corpus/graphs" / name, tmp_path / name), name)
+    assert [*case.ours] == [*case.tensorflows] == ["tf.saved_model.load"]

@@ -9,6 +9,9 @@ from projects import Project
 
 from sphinxext.tfops.graph.readers import read_graph
 
+#: import_graph_def takes their graphs, and tf.saved_model.load refuses the models.
+REFUSED_BY_PYTHON = ("mlnet-types", "ruby-half-plus-two-pbtxt")
+
 
 def manifest(shared, graphs=True):
     entries = json.loads((shared / "corpus/manifest.json").read_text("utf-8"))
@@ -53,7 +56,9 @@ def test_every_graph_renders_in_both_views(either_project, shared):
         for name in expected["signatures"] or ():
             assert name.startswith("__saved_model") or name in unescape(model)
         only_lacks_ops = "Op type not registered" in (expected["import_error"] or "")
-        if expected["import_ok"] or entry["kind"] == "tfjs":
+        if entry["path"].split("/")[1] in REFUSED_BY_PYTHON:
+            assert index in warned, entry["path"]
+        elif expected["import_ok"] or entry["kind"] == "tfjs":
             assert index not in warned, entry["path"]
         elif not only_lacks_ops:
             assert index in warned, entry["path"]

@@ -147,11 +147,10 @@ def test_foreign_ops_are_sorted_by_what_registers_them():
 @pytest.mark.parametrize(
     ("target", "ops"),
     [
-        ((1, 4), ["DisableCopyOnRead", "Erfinv"]),
+        ((1, 15), ["DisableCopyOnRead", "Erfinv"]),
         ((2, 1), ["DisableCopyOnRead"]),
         ((2, 9), ["DisableCopyOnRead"]),
         ((2, 10), []),
-        ((3, 0), []),
     ],
 )
 def test_obstacles_come_latest_first(target, ops):

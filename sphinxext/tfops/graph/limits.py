@@ -22,9 +22,8 @@ _FIRST_TO_DECODE: dict[str, Version] = {
     "REGISTERED_TYPE_SPEC": (2, 6),
     "EXTENSION_TYPE_SPEC": (2, 6),
     "captured_tensor": (2, 6),
-    "registered": (2, 7),
-    "numpy_value": (2, 13),
     "tensor_value": (2, 13),
+    "numpy_value": (2, 14),
 }
 
 
@@ -52,9 +51,8 @@ def object_graph_limits(graph: Graph) -> Iterator[Limit]:
         kinds = objects.value_kinds.union(saved.kind for saved in objects.objects)
         for kind, first in _FIRST_TO_DECODE.items():
             if kind in kinds:
-                what = "an object of a registered class" if kind == "registered" else f"`{kind}`"
                 older = frozenset(it for it in history.every_release() if it < first)
-                yield Limit(f"{what} in the object graph, which Python's loader reads", older)
+                yield Limit(f"`{kind}` in the object graph, which Python's loader reads", older)
 
 
 def version_limits(graph: Graph) -> Iterator[Limit]:

@@ -20,6 +20,7 @@ class Member(NamedTuple):
     collection: str
     name: str
     must_be_tensor: bool = False
+    is_global_variable: bool = False
 
 
 @dataclass(frozen=True, slots=True)

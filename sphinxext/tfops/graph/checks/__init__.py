@@ -12,6 +12,7 @@ from sphinxext.tfops.graph.checks import (
     outputs,
     placement,
     rebuilding,
+    startup,
     versions,
 )
 from sphinxext.tfops.graph.checks.finding import Finding
@@ -30,6 +31,7 @@ _CHECKS_OF_A_BODY = (
     outputs.check_outputs,
     placement.check_devices,
     placement.check_kernels,
+    startup.check_startup_kernels,
     calls.check_direct_calls,
     calls.check_calls,
     library.check_results,

@@ -68,7 +68,18 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
         rule, complaint = fault
         is_read = _is_always_read(wired, attr.name) or _spoils_a_list(op, attr, value, rule)
         step = scope.building if is_read else if_unread
-        scope.report(step, rule, f"Attribute {quoted(attr.name)} {complaint}.", wired)
+        message = f"Attribute {quoted(attr.name)} {complaint}."
+        if Loader.PYTHON in step and _is_replaced_by_python(op, attr):
+            step = (step | scope.starting) - {Loader.PYTHON}
+            scope.report(step, rule, message, wired, stops_running=False)
+        else:
+            scope.report(step, rule, message, wired)
+
+
+def _is_replaced_by_python(op: Op, attr: Attr) -> bool:
+    """``tf.saved_model.load`` sets these, so that two loaded models share no resource."""
+    is_table_sharing = (op.name, attr.name) == ("HashTableV2", "use_node_name_sharing")
+    return is_table_sharing or attr.name == "shared_name"
 
 
 def _is_always_read(wired: Wired, attr: str) -> bool:

@@ -58,7 +58,7 @@ def check_calls(scope: Scope) -> None:
     for wired in scope.body.nodes if callers else ():
         node = wired.node
         for attr, func in node.function_attrs() if node.op in callers else ():
-            is_declared = wired.op and attr in wired.op.attrs
+            is_declared = wired.op is not None and attr in wired.op.attrs
             if callee := program.functions.get(func.name):
                 if is_declared and node.op in _CALL_TYPES:
                     _check_call(scope, wired, attr, func, callee)
@@ -66,7 +66,8 @@ def check_calls(scope: Scope) -> None:
                 message = f"Attribute {quoted(attr)} names the function {quoted(func.name)}"
                 message += ", which is not in the graph's library."
                 placing = scope.placing if attr == "f" and node.op in CALLS else WHEN_RUN
-                scope.report(renaming | placing, "missing-function", message, wired)
+                step = renaming | placing
+                scope.report(step, "missing-function", message, wired, stops_running=is_declared)
 
 
 def _takes_functions(op: Op) -> bool:

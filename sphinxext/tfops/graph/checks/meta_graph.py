@@ -1,6 +1,7 @@
 """What loaders ask of a MetaGraph's saver, collections, init op, assets and signatures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.checks.finding import Finding, Loaders, fault, quoted
@@ -22,6 +23,7 @@ def check_meta_graph(reach: Reach) -> Iterator[Finding]:
     graph, main = reach.program.graph, reach.program.main
     python, cpp = reach.importing & {Loader.PYTHON}, reach.importing & {Loader.CPP}
     if restoring := reach.importing & {Loader.PYTHON, Loader.META_GRAPH}:
+        yield from _check_release(graph.tensorflow_version, restoring)
         yield from _check_collections(reach, restoring)
         if saver := graph.loading.saver:
             yield from _check_saver_fields(saver, restoring)
@@ -44,6 +46,16 @@ def _complaint(main: Body, reference: str, *, tensor: bool = False) -> str:
     return ""
 
 
+def _check_release(release: str, loaders: Loaders) -> Iterator[Finding]:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        Version(release or "0")
+    except InvalidVersion:
+        message = f"Python can't parse its 'tensorflow_version', {quoted(release)}; correct it."
+        yield fault(loaders, "writer-version", message)
+
+
 def _check_collections(reach: Reach, loaders: Loaders) -> Iterator[Finding]:
     loading = reach.program.graph.loading
     if loading.has_unbound_inputs:
@@ -52,7 +64,8 @@ def _check_collections(reach: Reach, loaders: Loaders) -> Iterator[Finding]:
     for key in loading.damaged_collections:
         yield fault(loaders, "collection", f"The collection {quoted(key)} can't be decoded.")
     reported = set()
-    for key, name, must_be_tensor in loading.members:
+    for key, name, must_be_tensor, is_global_variable in loading.members:
+        must_be_tensor |= is_global_variable and Loader.PYTHON in loaders
         complaint = _complaint(reach.program.main, name, tensor=must_be_tensor)
         if complaint and name not in reported:
             reported.add(name)
@@ -117,6 +130,9 @@ def _check_signature(main: Body, signature: Signature, loaders: Loaders) -> Iter
                     message = f"{subject}: its {side} {quoted(port.key)} {complaint}."
                     yield fault(loaders, "signature", message)
     fed = [name for port in signature.inputs for name in port.tensors]
+    if repeated := [name for name, count in Counter(fed).items() if count > 1]:
+        message = f"{subject} has {quoted(repeated[0])} for more than one of its inputs."
+        yield fault(loaders, "signature", message)
     fetched = [node_name(name) for port in signature.outputs for name in port.tensors]
     if unfed := _unfed(main, fetched, fed):
         message = f"{subject} needs the placeholder {unfed}, which is not among its inputs."

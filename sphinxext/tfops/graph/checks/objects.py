@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.checks.cycles import first_cycle
 from sphinxext.tfops.graph.checks.finding import Finding, fault, quoted
+from sphinxext.tfops.graph.checks.outputs import tensor_fault
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.loading import ObjectGraph, SavedObject
 from sphinxext.tfops.graph.program import Program
@@ -51,8 +52,10 @@ def _object_complaints(program: Program, saved: SavedObject) -> Iterator[str]:
         yield f"refers to asset {saved.asset}, which the MetaGraph doesn't list"
     elif saved.kind == "constant":
         wired = program.main.by_name.get(saved.constant)
-        if not (wired and isinstance(wired.node.attrs.get("value"), Tensor)):
+        if not isinstance(value := wired.node.attrs.get("value") if wired else None, Tensor):
             yield f"takes a constant from {quoted(saved.constant)}, but no such node has a value"
+        elif found := tensor_fault(value):
+            yield f"takes a constant from {quoted(saved.constant)}, whose value {found.complaint}"
 
 
 def _awaited(graph: ObjectGraph, saved: SavedObject) -> list[int]:

@@ -59,7 +59,7 @@ def _check_output_shapes(scope: Scope, wired: Wired) -> None:
 
 def _check_constant(scope: Scope, wired: Wired, tensor: Tensor) -> None:
     dtype = wired.node.attrs.get("dtype")
-    if fault := _tensor_fault(tensor):
+    if fault := tensor_fault(tensor):
         complaint, stops_top_level, stops_comparison = fault
         # The importer compares each function with itself, called or not, by parsing its tensors.
         step = scope.validating | (scope.importing & {Loader.CPP}) if stops_top_level else WHEN_RUN
@@ -71,7 +71,7 @@ def _check_constant(scope: Scope, wired: Wired, tensor: Tensor) -> None:
         scope.report(WHEN_RUN, "bad-constant", message, wired)
 
 
-def _tensor_fault(tensor: Tensor) -> _Fault | None:
+def tensor_fault(tensor: Tensor) -> _Fault | None:
     dims = tensor.shape.dims or ()
     if dims and (min(dims) < 0 or len(dims) > _MAX_RANK):
         return _Fault(f"must have a shape of known sizes, on at most {_MAX_RANK} axes", True, True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from functools import cache, lru_cache
 
-from sphinxext.tfops.graph.checks.finding import quoted
+from sphinxext.tfops.graph.checks.finding import Loaders, quoted
 from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader, Node
@@ -23,6 +23,7 @@ _RUNTIME_DEVICE = re.compile(
     r"|/device:(?:\*|[A-Za-z]\w*+)(?::(?:\*|\d++))?)++",
     re.ASCII,
 )
+_OTHER_HOST = re.compile(r"/job:(?!(?:localhost|\*)(?:/|$))|/(?:replica|task):0*[1-9]")
 _COLOCATED_WITH = "loc:@"
 # The other ops without a kernel run on TPUs, or are rewritten before they run.
 _NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", "QuantizedReluX")
@@ -45,6 +46,15 @@ def check_devices(scope: Scope) -> None:
             message = "Its device can't be parsed; write it like '/job:worker/task:0/device:GPU:0'."
             step |= scope.placing | scope.starting if fails_to_run else WHEN_RUN
             scope.report(step, "invalid-device", message, wired, stops_running=False)
+        elif _OTHER_HOST.search(node.device) and (local := _placing(scope, wired)):
+            message = "Its device is on another machine of a cluster; export with 'clear_devices'."
+            scope.report(local, "remote-device", message, wired, stops_running=False)
+
+
+def _placing(scope: Scope, wired: Wired) -> Loaders:
+    """The loaders that must find the node's device. In a function, some nodes are moved or cut."""
+    may_go = wired.node.op in ("NoOp", "Identity")
+    return scope.placing if may_go else scope.placing | (scope.starting & scope.running(wired))
 
 
 @lru_cache(maxsize=1024)
@@ -58,9 +68,9 @@ def _check_colocation(scope: Scope, wired: Wired) -> bool:
     groups = wired.node.attrs["_class"]
     if not (isinstance(groups, tuple) and has_kind(groups, "list(string)")):
         # Anything but a list is ignored, except by Python when it adds no prefix to the names.
-        step = scope.validating
+        step = scope.validating - {Loader.CPP}
         if not isinstance(groups, tuple):
-            step = WHEN_RUN if groups in (None, b"") else step - {Loader.GRAPH_DEF, Loader.CPP}
+            step = WHEN_RUN if groups in (None, b"") else step - {Loader.GRAPH_DEF}
         if step:
             message = "Attribute '_class' must be a list of strings such as 'loc:@node'."
             scope.report(step, "colocation", message, wired, stops_running=False)

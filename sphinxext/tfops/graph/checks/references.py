@@ -30,8 +30,9 @@ def _is_unvalidated(scope: Scope, wired: Wired, attr: str) -> bool:
     Read as a type, a value of another kind is invalid; read as a list of types, it is empty.
     """
     value = wired.node.attrs.get(attr)
-    is_placeholder = isinstance(value, AttrRef)
-    return is_placeholder if scope.is_top_level else value is not None and not is_placeholder
+    if isinstance(value, AttrRef):
+        return scope.is_top_level or bool(scope.rebuilding)
+    return not scope.is_top_level and value is not None
 
 
 def missing_node(scope: Scope, consumer: Wired | None, name: str) -> None:

@@ -50,6 +50,10 @@ class Scope:
         """Whether this function declares the attribute, or some call passes it."""
         return attr in self._reach.bound_attrs[self._function]
 
+    def running(self, wired: Wired | None) -> Loaders:
+        """The loaders that run the node, to restore variables or to fill tables."""
+        return self._reach.running(wired.node if wired else None)
+
     def report(
         self,
         step: Loaders,
@@ -60,7 +64,7 @@ class Scope:
         stops_running: bool = True,
     ) -> None:
         node = wired.node if wired else None
-        refusing = (step | self._reach.running(node)) if stops_running else step
+        refusing = (step | self.running(wired)) if stops_running else step
         self._findings.append(fault(refusing, rule, message, node, self._function))
 
     def log(self, rule: str, message: str, wired: Wired) -> None:

@@ -60,7 +60,7 @@ def _members(key: str, collection: Any) -> Iterator[Member]:
     yield from (Member(key, name) for name in collection.node_list.value)
     for content in collection.bytes_list.value if key in _VARIABLE_COLLECTIONS else ():
         variable = _decoded("VariableDef", content)
-        yield Member(key, variable.variable_name, variable.is_resource)
+        yield Member(key, variable.variable_name, variable.is_resource, key == "variables")
         yield Member(key, variable.initializer_name)
         if variable.initial_value_name:
             yield Member(key, variable.initial_value_name)
@@ -142,7 +142,7 @@ def _saved_object(proto: Any) -> SavedObject:
     if kind == "bare_concrete_function":
         functions = (proto.bare_concrete_function.concrete_function_name,)
     return SavedObject(
-        kind or ("registered" if proto.registered_name else ""),
+        kind,
         tuple((child.local_name, child.node_id) for child in proto.children),
         tuple(one.node_id for one in proto.dependencies),
         tuple(sorted(helpers)),

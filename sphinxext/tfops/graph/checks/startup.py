@@ -1,0 +1,35 @@
+"""What the kernels that restore variables and fill tables ask of their nodes."""
+
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.values import Blob, counted
+
+
+def check_startup_kernels(scope: Scope) -> None:
+    for wired in scope.body.nodes:
+        message = ""
+        if wired.node.op == "RestoreV2":
+            message = _restore_fault(scope, wired)
+        elif wired.node.op in ("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
+            delimiter = wired.attr("delimiter")
+            if isinstance(delimiter, Blob) or (
+                isinstance(delimiter, bytes) and len(delimiter) != 1
+            ):
+                message = "Attribute 'delimiter' must be one byte long."
+        if message:
+            scope.report(WHEN_RUN, "kernel-demand", message, wired)
+
+
+def _restore_fault(scope: Scope, wired: Wired) -> str:
+    sources = [scope.body.by_name.get(name) for name, _ in wired.inputs[1:]]
+    if len(sources) != 2:
+        return ""
+    names, slices = (source.constant if source else None for source in sources)
+    if any(it and len(it.shape.dims or ()) != 1 for it in (names, slices)):
+        return "Its inputs 'tensor_names' and 'shape_and_slices' must be vectors."
+    if slices and any(isinstance(it, bytes) and it and b" " not in it for it in slices.head):
+        return "Its input 'shape_and_slices' holds a string that is no shape and slice."
+    dtypes, count = wired.attr("dtypes"), names.shape.size if names else None
+    if count is not None and isinstance(dtypes, tuple) and count != len(dtypes):
+        return f"It restores {counted(count, 'tensor')}, but 'dtypes' lists {len(dtypes):,}."
+    return ""
