@@ -51,7 +51,7 @@ _KEY_ATTRS = {
 _KEY_INPUTS = {"SparseCrossHashed": "salt"}
 _KEY_NAME = re.compile(r"(^|_)(keys?|salt|secret|password|passphrase|pin|token|port)$", re.I)
 
-_CHOICE = re.compile(r"[A-Za-z][\w-]{0,31}", re.ASCII)
+_CHOICE = re.compile(r"[\w-]{0,32}", re.ASCII)
 _PUNCTUATION = re.compile(r"[\W_]*")
 _PATH_OR_ADDRESS = re.compile(r"(^|[\s'\"=])(/|~|\\|\.\.?/|[A-Za-z]:[\\/])|://")
 _DEVICE_PART = re.compile(r"((job|replica|task|device|[cgt]pu)(:[\w*-]*){0,2})?", re.I)
