@@ -19,7 +19,7 @@ from tensorflow.core.framework import op_def_pb2
 from tensorflow.python.client import pywrap_tf_session
 
 from sphinxext.tfops.registry.bundled import DATA
-from sphinxext.tfops.registry.families import family_of, version_of
+from sphinxext.tfops.registry.versions import unversioned, version_of
 
 # Graphs can name this op, but the wheel doesn't link it.
 NOT_IN_WHEEL = """
@@ -45,7 +45,7 @@ def real_op_defs(wrappers: dict[str, Path]) -> dict[str, Any]:
 def replacement(op_def: Any, op_defs: dict[str, Any]) -> str:
     """The op to use in place of a deprecated one, if there is one."""
     # A later version goes first, since a few explanations name the wrong op.
-    family = [name for name in op_defs if family_of(name) == family_of(op_def.name)]
+    family = [name for name in op_defs if unversioned(name) == unversioned(op_def.name)]
     newest = max(family, key=version_of)
     words = re.findall(r"\w+", op_def.deprecation.explanation)
     named = [word for word in words if word in op_defs and word != op_def.name]

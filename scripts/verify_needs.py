@@ -20,7 +20,7 @@ from maintain import sample_graphs
 from tensorflow.core.framework import op_def_pb2
 
 from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.needs import obstacles
+from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.readers import parse_path, read_graph
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import parse_version
@@ -66,7 +66,7 @@ def compare(interpreter: str, paths: Sequence[Path]) -> int:
     release, verdicts = refusals(interpreter, paths)
     counts: Counter[tuple[str, str]] = Counter()
     for path, refusal in zip(paths, verdicts, strict=True):
-        found = obstacles(read_graph(path), Registry(), parse_version(release))
+        found = Analysis(read_graph(path), Registry()).survey.obstacles(parse_version(release))
         if bool(found) == bool(refusal):
             outcome = "refused, as said" if found else "loaded, as said"
         else:

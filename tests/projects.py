@@ -11,6 +11,8 @@ from bs4 import BeautifulSoup
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+ROOT = Path(__file__).parents[1]
+
 # a * b + a, written out of order.
 SMALL_GRAPH = """\
 node { name: "sum" op: "AddV2" input: "product" input: "a" attr { key: "T" value { type: DT_FLOAT } } }

@@ -11,6 +11,7 @@ from pathlib import Path
 from sphinxext.tfops.errors import ChildError
 
 JOBS = Path(__file__).parent / "jobs"
+_WITHOUT_TENSORFLOW = ("lay_out",)
 #: The default time limits.
 TENSORFLOW_SECONDS = 300
 LAYOUT_SECONDS = 20
@@ -40,28 +41,15 @@ def run_job(
     request: bytes | None = None,
     cwd: Path | None = None,
 ) -> bytes:
-    """`run_script` for a job that imports TensorFlow."""
-    if tensorflow_folder() is None:
-        raise ChildError(
-            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
-        )
-    return run_script(job, arguments, purpose=purpose, seconds=seconds, request=request, cwd=cwd)
-
-
-def run_script(
-    job: str,
-    arguments: Sequence[str] = (),
-    *,
-    purpose: str,
-    seconds: float,
-    request: bytes | None = None,
-    cwd: Path | None = None,
-) -> bytes:
     """Runs ``jobs/<job>.py RESULT_FILE *arguments`` and returns what it wrote to that file.
 
     A `request` is handed over in a file, whose path comes before `arguments`.
     A job that fails ends its standard error with one line that says why.
     """
+    if job not in _WITHOUT_TENSORFLOW and tensorflow_folder() is None:
+        raise ChildError(
+            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
+        )
     environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONIOENCODING": "utf-8"}
     with tempfile.TemporaryDirectory() as scratch:
         result, log = Path(scratch, "result"), Path(scratch, "log")

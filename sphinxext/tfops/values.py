@@ -105,3 +105,8 @@ def byte_size(size: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def and_more(count: int, shown: int) -> str:
+    """What follows the first `shown` of a list's `count` items."""
+    return f" and {count - shown:,} more" if count > shown else ""

@@ -109,7 +109,10 @@ def parser() -> argparse.ArgumentParser:
     for name in GRAPH_OPTIONS:
         _add_graph_option(show, name)
     show.add_argument(
-        "--python", action="store_true", help="PATH is Python code that sets 'graph'."
+        "--python",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="PATH is Python code that sets 'graph'.",
     )
     show.add_argument("--caption", default="", metavar="TEXT", help="A line above the graph.")
     show.add_argument("-o", "--output", type=_path, metavar="DIR", help="Write DIR/index.html.")

@@ -5,18 +5,18 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sphinxext.tfops.cli.common import OK, REFUSED, UNUSABLE, Result, about, read_registry, tags_of
+from sphinxext.tfops.cli.common import OK, REFUSED, UNUSABLE, Result, about, read_registry
 from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.checks.finding import Finding, loader_names, refusing
+from sphinxext.tfops.graph.analysis import Analyses, Analysis
+from sphinxext.tfops.graph.checks.finding import Finding, loader_names, refusals, refusing
+from sphinxext.tfops.graph.compat.needs import Decider, Needs
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.needs import Decider, Needs, obstacles
-from sphinxext.tfops.graph.readers import read_graph
-from sphinxext.tfops.graph.report import Report, refusals
+from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
+from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.render.graph.needs import needs_lines
-from sphinxext.tfops.render.writers.text import visible
 from sphinxext.tfops.values import clipped, counted
 
 
@@ -26,24 +26,24 @@ def run(arguments: Namespace) -> Result:
         target = None if given is None else parse_version(given)
     registry = read_registry(arguments.source)
     with about(arguments.path):
-        report = Report.on(read_graph(arguments.path, tags_of(arguments)), registry)
+        analysis = Analyses(registry).of(Origin.of(arguments.path, None, vars(arguments)))
     blockers: Sequence[Decider] = ()
     unjudged = ""
     try:
-        blockers = obstacles(report.program.graph, registry, target) if target else ()
+        blockers = analysis.survey.obstacles(target) if target else ()
     except InputError as error:
         unjudged = f"Not judged: TensorFlow {error}."
-    status = REFUSED if refusals(report.findings) or blockers else UNUSABLE if unjudged else OK
+    status = REFUSED if refusals(analysis.findings) or blockers else UNUSABLE if unjudged else OK
     if not arguments.json:
-        lines = _lines(report)
+        lines = _lines(analysis)
         if target:
             lines += [unjudged] if unjudged else _target_lines(target, blockers)
         return "".join(f"{visible(line)}\n" for line in lines), status
     document = {
-        "imports": not refusals(report.findings),
-        "loaders": _verdicts(report),
-        "findings": [_finding_json(finding) for finding in report.findings],
-        "needs": _needs_json(report.needs),
+        "imports": not refusals(analysis.findings),
+        "loaders": _verdicts(analysis),
+        "findings": [_finding_json(finding) for finding in analysis.findings],
+        "needs": _needs_json(analysis.needs),
         "target": target
         and {
             "release": version_text(target),
@@ -54,10 +54,10 @@ def run(arguments: Namespace) -> Result:
     return json.dumps(document, indent=2) + "\n", status
 
 
-def _verdicts(report: Report) -> dict[Loader, bool]:
+def _verdicts(analysis: Analysis) -> dict[Loader, bool]:
     """Whether each loader takes the file."""
-    taking = dict.fromkeys(report.program.graph.loaders, True)
-    return taking | dict.fromkeys(refusing(report.findings), False)
+    taking = dict.fromkeys(analysis.graph.loaders, True)
+    return taking | dict.fromkeys(refusing(analysis.findings), False)
 
 
 def _place(function: str, node: str) -> str:
@@ -65,21 +65,23 @@ def _place(function: str, node: str) -> str:
     return "".join(f"{kind} '{clipped(name)}': " for kind, name in parts if name)
 
 
-def _lines(report: Report) -> list[str]:
+def _lines(analysis: Analysis) -> list[str]:
     lines = [
         f"{one.severity}: {_place(one.function, one.node.name if one.node else '')}{one.message}"
-        for one in report.findings
+        for one in analysis.findings
     ]
-    lines += (f"needs: {plain_text(line.content)}" for line in needs_lines(report, lambda _: None))
+    lines += (
+        f"needs: {plain_text(line.content)}" for line in needs_lines(analysis, lambda _: None)
+    )
     for takes, label in ((False, "refused by"), (True, "taken by")):
-        if loaders := [it for it, verdict in _verdicts(report).items() if verdict is takes]:
+        if loaders := [it for it, verdict in _verdicts(analysis).items() if verdict is takes]:
             lines.append(f"{label}: {loader_names(loaders)}")
-    refused = refusals(report.findings)
+    refused = refusals(analysis.findings)
     verdict = (
         f"refuse this graph: {counted(len(refused), 'fault')}" if refused else "import this graph"
     )
     lines.append(f"TensorFlow {bundled.release().tensorflow} would {verdict}.")
-    if not report.program.graph.loaders:
+    if not analysis.graph.loaders:
         lines.append("It is a TensorFlow.js model, so that says little about TensorFlow.js itself.")
     return lines
 

@@ -1,7 +1,6 @@
 """What the subcommands share."""
 
 import sys
-from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.anchors import raw_ops_page
 from sphinxext.tfops.render.content import Link, OpLinks
-from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.render.escaping import visible
 
 OK, REFUSED, UNUSABLE = 0, 1, 2
 #: What to print, and the exit status.
@@ -35,21 +34,18 @@ def about(subject: object) -> Iterator[None]:
 
 
 def read_registry(paths: Sequence[Path], first: Sequence[Source] = ()) -> Registry:
-    registry = Registry(first)
-    for path in paths:
-        from sphinxext.tfops.registry.sources.read import read_source
+    if not paths:
+        return Registry(first)
+    from sphinxext.tfops.registry.sources.read import read_layers
 
-        with about(path):
-            source = read_source(path, registry.op)
-        for found in source.diagnostics:
+    registry, results = read_layers(paths, Registry(first))
+    for path, result in zip(paths, results, strict=True):
+        if isinstance(result, InputError):
+            raise CommandError(result.about(path))
+        for found in result.diagnostics:
             complain(InputError(found.message, found.line).about(found.path))
-        registry = Registry([*registry.sources, source])
     return registry
 
 
 def web_links(registry: Registry) -> OpLinks:
     return lambda name: Link(raw_ops_page(name)) if name in registry else None
-
-
-def tags_of(arguments: Namespace) -> tuple[str, ...] | None:
-    return tuple(arguments.tags) if "tags" in arguments else None

@@ -6,7 +6,7 @@ from sphinxext.tfops.cli.common import OK, CommandError, Result, read_registry, 
 from sphinxext.tfops.errors import op_suggestion
 from sphinxext.tfops.registry.sources.installed import installed_prose
 from sphinxext.tfops.render.content import Line
-from sphinxext.tfops.render.op import render_op
+from sphinxext.tfops.render.op.entry import render_op
 from sphinxext.tfops.render.writers.terminal import terminal_text
 
 

@@ -10,20 +10,16 @@ from sphinxext.tfops.cli.common import (
     about,
     complain,
     read_registry,
-    tags_of,
     web_links,
 )
-from sphinxext.tfops.graph.load import Origin, load
-from sphinxext.tfops.graph.report import Report
-from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
-from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import view_options
-from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.analysis import Analyses
+from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 from sphinxext.tfops.render.content import Line
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.graph_page import render_graph
+from sphinxext.tfops.render.graph.page import render_graph
 from sphinxext.tfops.render.writers.standalone import GENERATOR, standalone_page
 from sphinxext.tfops.render.writers.terminal import terminal_text
 
@@ -31,23 +27,18 @@ from sphinxext.tfops.render.writers.terminal import terminal_text
 def run(arguments: Namespace) -> Result:
     given, path = vars(arguments), arguments.path
     registry = read_registry(arguments.source)
-    if arguments.python and not path.is_file():
-        raise CommandError(f"{path}: no such file; with --python, give a script")
     with about(path):
-        code = require_utf8(file_text(path)) if arguments.python else None
-    folder_or_file = path.resolve().parent if arguments.python else path
-    origin = Origin(
-        folder_or_file, code, arguments.python, tags_of(arguments), "infer-shapes" in given
-    )
-    with about(path):
-        loaded = load(origin, JobSettings())
-        report = Report.on(loaded.graph, registry)
-        options, selection = view_options(given)
-        view = select(build_view(report.program, options), selection)
-    if loaded.problem:
-        complain(loaded.problem.about(path))
+        origin = Origin.of(path, None, given)
+        if "python" in given:
+            if not path.is_file():
+                raise InputError("no such file; with --python, give a script")
+            origin = Origin.of(path.resolve().parent, require_utf8(file_text(path)), given)
+        analysis = Analyses(registry).of(origin)
+        view = analysis.view(given)
+    if problem := analysis.graph.reading.problem:
+        complain(problem.about(path))
 
-    context = GraphContext(report, view, "graph", web_links(registry), "strings" in given)
+    context = GraphContext(analysis, view, "graph", web_links(registry), "strings" in given)
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
     diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
     content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]

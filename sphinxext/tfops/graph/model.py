@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
+from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.loading import Loading
 from sphinxext.tfops.graph.saved import SavedParts
 from sphinxext.tfops.registry.model import Op
@@ -90,6 +92,17 @@ class Signature:
     outputs: tuple[Port, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What it took to get a graph, besides its own file."""
+
+    also_read: tuple[Path, ...] = ()
+    #: Why TensorFlow could not infer shapes. The graph is still worth showing.
+    problem: InputError | None = None
+    #: Of the run of the Python code that gave the graph.
+    run_id: str = ""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
     format: Format
@@ -117,6 +130,7 @@ class Graph:
     #: The file is named and placed like a SavedModel's, whatever it holds.
     is_in_saved_models_place: bool = False
     loading: Loading = field(default_factory=Loading)
+    reading: Reading = Reading()
 
     @property
     def loaders(self) -> tuple[Loader, ...]:

@@ -1,25 +1,17 @@
 """A graph and its functions, with every node wired to its inputs."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.model import Function, Graph, Node
-from sphinxext.tfops.graph.wiring import (
-    CALLS,
-    MERGES,
-    PLACEHOLDERS,
-    VARIABLES,
-    Endpoint,
-    Slot,
-    Wired,
-)
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.traits import CALLS, MERGES
+from sphinxext.tfops.graph.wiring import Endpoint, Slot, Wired
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.values import Func, Shape, Value
+from sphinxext.tfops.values import Func
 
-#: Up to this GraphDef version, a Placeholder's empty shape means "unknown".
-_LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
 #: The tensors that references to whole lists may add to a graph. Past it, each gives its first.
 _MAX_LIST_EXPANSION = 1_000_000
 
@@ -35,7 +27,7 @@ class Body:
         self.by_name = {wired.node.name: wired for wired in reversed(self.nodes)}
         #: For ops with no definition: the outputs that references name, numbered as they appear.
         self.named_ports: dict[str, dict[str, int]] = {}
-        self._program = program
+        self.program = program
         for wired in self.nodes:
             if wired.op:
                 wired.output_slots = program.output_slots(wired, wired.op)
@@ -62,10 +54,10 @@ class Body:
             if index is not None:
                 return [Endpoint(name, slot.start + index)]
             length = 1 if slot.length is None else slot.length
-            if length > self._program.list_expansion_left:
+            if length > self.program.list_expansion_left:
                 length = 1
             elif length > 1:
-                self._program.list_expansion_left -= length
+                self.program.list_expansion_left -= length
             return [Endpoint(name, slot.start + offset) for offset in range(length)]
         ports = self.named_ports.setdefault(name, {})
         label = f"{output}[{index}]" if index else output
@@ -81,34 +73,6 @@ class Body:
             for arg in self.function.signature.outputs
             for endpoint in self.endpoints(self.function.returns.get(arg.name, arg.name))
         ]
-
-    def shape(self, endpoint: Endpoint) -> Shape | None:
-        """The shape that the file gives a tensor, if it gives at least the rank."""
-        wired = self.by_name.get(endpoint.node)
-        shape: Value = None
-        if wired is None:
-            shape = self.function.arg_shapes.get(endpoint.node) if self.function else None
-        elif constant := wired.constant:
-            shape = constant.shape
-        else:
-            shapes = wired.node.attrs.get("_output_shapes")
-            if isinstance(shapes, tuple) and endpoint.port < len(shapes):
-                shape = shapes[endpoint.port]
-            is_known = isinstance(shape, Shape) and shape.dims is not None
-            if not is_known and wired.node.op != "VarHandleOp":
-                shape = self.declared_shape(wired)
-        return shape if isinstance(shape, Shape) and shape.dims is not None else None
-
-    def declared_shape(self, wired: Wired) -> Shape | None:
-        """The shape of a placeholder, or of a variable's value."""
-        op = wired.node.op
-        shape = wired.attr("shape") if op in PLACEHOLDERS or op in VARIABLES else None
-        is_old = self._program.graph.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
-        if shape == Shape(()) and op == "Placeholder" and is_old:
-            return None
-        if shape == Shape(()) and op == "Variable":
-            return None
-        return shape if isinstance(shape, Shape) else None
 
     def data_producers(self, wired: Wired) -> list[Wired]:
         """The nodes that feed one node, repeats included."""
@@ -148,7 +112,7 @@ class Body:
 
 def is_back_edge(producer: Node, consumer: Node) -> bool:
     """Whether this is the edge that closes a TensorFlow 1 loop."""
-    return producer.op in ("NextIteration", "RefNextIteration") and consumer.op in MERGES
+    return producer.op in traits.NEXT_ITERATIONS and consumer.op in MERGES
 
 
 class Program:
@@ -199,6 +163,18 @@ class Program:
         """The function that a node calls outright: as its op, or through a call op."""
         target = node.attrs.get("f") if node.op in CALLS else None
         return self.functions.get(target.name if isinstance(target, Func) else node.op)
+
+    def reachable(
+        self, nodes: Iterable[Node], callees: Callable[[Node], Iterable[Function]]
+    ) -> dict[Function, list[Function]]:
+        """The functions that these nodes lead to, each with those that it leads to directly."""
+        found: dict[Function, list[Function]] = {}
+        pending = [callee for node in nodes for callee in callees(node)] if self.functions else []
+        while pending:
+            if (function := pending.pop()) not in found:
+                found[function] = [callee for node in function.nodes for callee in callees(node)]
+                pending += found[function]
+        return found
 
     def callees(self, node: Node) -> Iterator[Function]:
         """The library functions that a node names, as its op or in attributes."""

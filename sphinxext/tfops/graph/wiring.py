@@ -5,14 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops.traits import CONSTANTS
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.values import DType, Tensor, Value
-
-PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"})
-VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
-CONSTANTS = frozenset({"Const", "HostConst"})
-CALLS = frozenset({"PartitionedCall", "StatefulPartitionedCall"})
-MERGES = frozenset({"Merge", "RefMerge", "_XlaMerge"})
 
 
 class Endpoint(NamedTuple):

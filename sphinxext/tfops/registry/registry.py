@@ -8,9 +8,9 @@ from functools import cached_property
 
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
-from sphinxext.tfops.registry.families import family_of, version_of
 from sphinxext.tfops.registry.model import Attr, Op, Prose, Source
 from sphinxext.tfops.registry.signature import explain_attr
+from sphinxext.tfops.registry.versions import unversioned, version_of
 
 # TensorFlow's resource manager fixes what these mean, whoever wrote the op.
 _UNIVERSAL_ATTRS = ("container", "shared_name")
@@ -88,13 +88,13 @@ class Registry:
         return [value.encode() for value in notes.own_values(facts.category, name, attr.name)]
 
     def other_versions(self, name: str) -> list[str]:
-        return [other for other in self._families[family_of(name)] if other != name]
+        return [other for other in self._families[unversioned(name)] if other != name]
 
     @cached_property
     def _families(self) -> dict[str, list[str]]:
         families = defaultdict(list)
         for name in sorted(self.names, key=version_of):
-            families[family_of(name)].append(name)
+            families[unversioned(name)].append(name)
         return families
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sphinxext.tfops.registry.model import Arg, Op
 
 
-def type_text(arg: Arg) -> str:
+def arg_type(arg: Arg) -> str:
     """``T``, ``N × T``, ``ref float32``."""
     text = arg.dtype or arg.type_attr or arg.type_list_attr
     if arg.is_ref:

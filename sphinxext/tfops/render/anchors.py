@@ -43,10 +43,14 @@ def slug(name: str) -> str:
 
 
 def graph_anchor(graph_id: str) -> str:
-    return f"graph-{graph_id}"
+    return f"graph-{slug(graph_id)}"
+
+
+def part_anchor(kind: str, graph_id: str, name: str) -> str:
+    return f"{kind}-{slug(graph_id)}/{slug(name)}"
 
 
 def entry_anchor(graph_id: str, key: str) -> str:
     """A key that starts with "@" is of a library function, or of a node in one."""
     kind = "function" if key.startswith("@") else "node"
-    return f"{kind}-{graph_id}/{slug(key.removeprefix('@'))}"
+    return part_anchor(kind, graph_id, key.removeprefix("@"))

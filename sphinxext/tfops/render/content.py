@@ -48,6 +48,17 @@ class Box(NamedTuple):
     anchor: str = ""
 
 
+class Item(NamedTuple):
+    """A node, or a member of an op: a line that names it, with the rest set below."""
+
+    head: Line
+    children: "Sequence[Content]"
+    classes: str = ""
+    anchor: str = ""
+    #: Its children are short rows, not prose.
+    is_tabular: bool = False
+
+
 class Fold(NamedTuple):
     """Content that a reader can open and close, where the format allows."""
 
@@ -108,7 +119,7 @@ class Authored(NamedTuple):
 
 
 Content: TypeAlias = (
-    Line | Box | Fold | Heading | Items | Quote | Code | Formula | Table | Markup | Authored
+    Line | Box | Item | Fold | Heading | Items | Quote | Code | Formula | Table | Markup | Authored
 )
 
 

@@ -9,10 +9,19 @@ from sphinx.util.typing import ExtensionMetadata
 
 from sphinxext.tfops import __version__
 from sphinxext.tfops.cache import package_stamp
-from sphinxext.tfops.sphinx import assets, expand, freshness, labels, reference, roles, settings
+from sphinxext.tfops.sphinx import (
+    analysing,
+    assets,
+    freshness,
+    generating,
+    labels,
+    roles,
+    settings,
+    writing,
+)
+from sphinxext.tfops.sphinx.directives.graph import GraphDirective
+from sphinxext.tfops.sphinx.directives.ops import OpDirective, OpIndexDirective, OpsDirective
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.graph_directive import GraphDirective
-from sphinxext.tfops.sphinx.op_directives import OpDirective, OpIndexDirective, OpsDirective
 from sphinxext.tfops.sphinx.placeholders import html_content, visit_html_content
 
 DIRECTIVES = {
@@ -40,16 +49,17 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("config-inited", assets.add_static_folder, priority=900)
     app.connect("builder-inited", freshness.start_build)
     app.connect("builder-inited", freshness.remove_exposed_cache)
-    app.connect("builder-inited", reference.generate_pages)
+    app.connect("builder-inited", generating.generate_pages)
     app.connect("env-get-outdated", freshness.documents_to_read)
     app.connect("env-before-read-docs", labels.withdraw_labels)
     # After autosectionlabel.
     app.connect("doctree-read", labels.record_targets, priority=600)
     app.connect("env-updated", labels.publish_targets)
+    app.connect("env-updated", analysing.analyse_pages)
     app.connect("env-updated", freshness.documents_to_write)
     # After intersphinx, which has the better target if it has one.
     app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)
-    app.connect("doctree-resolved", expand.expand_placeholders)
+    app.connect("doctree-resolved", writing.fill_placeholders)
     app.connect("html-page-context", assets.add_to_page)
     app.connect("build-finished", freshness.finish_build)
     return {

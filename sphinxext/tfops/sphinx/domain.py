@@ -11,6 +11,7 @@ from sphinx.builders import Builder
 from sphinx.domains import Domain, ObjType
 from sphinx.environment import BuildEnvironment
 
+from sphinxext.tfops.cache import digest
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.anchors import OP_PREFIX, op_anchor
 from sphinxext.tfops.sphinx.links import Catalog, Links
@@ -53,6 +54,11 @@ class TensorFlowDomain(Domain):
         self.pages.update(
             (name, page) for name, page in otherdata["pages"].items() if name in docnames
         )
+
+    def page_sources_digest(self) -> str:
+        """Changes with any file that a directive's ``:source:`` names."""
+        inputs = (item for page in self.pages.values() for item in page.inputs.items())
+        return digest(sorted({known for (kind, _), known in inputs if kind == "source"}))
 
     def forget_derived(self) -> None:
         """Call when `pages` has changed."""

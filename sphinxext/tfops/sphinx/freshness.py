@@ -1,7 +1,6 @@
-"""Decides what to read and to write again, and runs the steps that need all documents read."""
+"""Decides which documents to read again, and which to write again."""
 
 import json
-from collections import defaultdict
 from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +14,6 @@ from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.labels import labels_of
 from sphinxext.tfops.sphinx.records import Page
 from sphinxext.tfops.sphinx.settings import SETTINGS
-from sphinxext.tfops.sphinx.warnings import Cause, some_of, warn
 from sphinxext.tfops.sphinx.workspace import Workspace, input_fingerprint, real_path
 
 
@@ -68,26 +66,6 @@ def _are_bodies_current(page: Page) -> bool:
 
 def documents_to_write(app: Sphinx, env: BuildEnvironment) -> list[str]:
     domain = TensorFlowDomain.of(env)
-    domain.forget_derived()
-    # A graph's view depends on the ops that any page's :source: defines.
-    definitions = _page_sources(domain)
-    are_ops_new = domain.data.get("definitions") != definitions
-    domain.data["definitions"] = definitions
-    pending = sorted(
-        name for name, page in domain.pages.items() if page.nodes is None or are_ops_new
-    )
-    # Not in the directive, where each parallel reader would report them again.
-    for path in (path for name in pending for path in domain.pages[name].sources):
-        domain.workspace.report_diagnostics(domain.workspace.source(path))
-    if any(domain.pages[name].graphs for name in pending):
-        _analyse_graphs(domain, pending)
-    for name in pending:
-        domain.pages[name].nodes = domain.pages[name].nodes or {}
-    domain.forget_derived()
-    # What is a duplicate depends on the builder, if blocks are conditional.
-    if pending or any(label.conditions for _, label in labels_of(domain)):
-        _warn_of_duplicates(domain)
-
     known = _known_stamps(app)
     return [name for name, stamp in _stamps(domain).items() if known.get(name) != stamp]
 
@@ -118,51 +96,16 @@ def _stamp_file(app: Sphinx) -> Path:
     return TensorFlowDomain.of(app.env).workspace.folder / f"written-{key}.json"
 
 
-def _page_sources(domain: TensorFlowDomain) -> str:
-    inputs = (item for page in domain.pages.values() for item in page.inputs.items())
-    return digest(sorted({known for (kind, _), known in inputs if kind == "source"}))
-
-
 def _stamps(domain: TensorFlowDomain) -> dict[str, str]:
     """For each document, a digest of all that its output depends on, besides its own text."""
     catalog = domain.catalog
     # Any document may link to an op or a node, through :any: or Markdown.
     targets = catalog.ops, catalog.graphs, [*labels_of(domain)]
     settings = [domain.env.config[name] for name in SETTINGS]
-    for_all = digest((targets, settings, domain.workspace.fingerprint, _page_sources(domain)))
+    for_all = digest(
+        (targets, settings, domain.workspace.fingerprint, domain.page_sources_digest())
+    )
     stamps = dict.fromkeys(sorted(domain.env.found_docs), for_all)
     for name, page in domain.pages.items():
         stamps[name] = digest((for_all, page.inputs, page.run_ids, page.has_failed))
     return stamps
-
-
-def _analyse_graphs(domain: TensorFlowDomain, docnames: list[str]) -> None:
-    from sphinxext.tfops.registry.history import parse_version
-    from sphinxext.tfops.sphinx.graph_warnings import analyse
-
-    given = domain.env.config.tfops_target_version
-    target = parse_version(given) if given else None
-    for docname in docnames:
-        analyse(domain, docname, target)
-
-
-def _warn_of_duplicates(domain: TensorFlowDomain) -> None:
-    graph_names: dict[str, str] = {}
-    is_shown = domain.workspace.is_shown
-    for docname, page in sorted(domain.pages.items()):
-        repeated = defaultdict(list)
-        for name, section in page.ops.items():
-            if not is_shown(section.conditions):
-                continue
-            first = domain.catalog.ops[name]
-            if first != docname and docname not in domain.data["generated"]:
-                repeated[section.location, first].append(name)
-        for (location, first), names in repeated.items():
-            message = f"{first} also documents {some_of(names)}; add :no-index: to one"
-            warn(Cause.DUPLICATE, message, location)
-        for request in (one for one in page.graphs if is_shown(one.conditions)):
-            if request.name in graph_names:
-                message = f"a graph in {graph_names[request.name]} is also named {request.name!r}"
-                warn(Cause.DUPLICATE, f"{message}; rename one", request.location)
-            elif request.name:
-                graph_names[request.name] = docname

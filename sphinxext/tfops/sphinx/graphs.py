@@ -1,81 +1,95 @@
-"""The graphs of one build, kept in memory from their analysis until their pages are written."""
-
-from dataclasses import dataclass, field
+"""Reads and checks the graphs that pages ask for, and warns at each directive."""
 
 from sphinxext.tfops.cache import private_folder
-from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.load import Loaded, Origin, load
-from sphinxext.tfops.graph.report import Report
-from sphinxext.tfops.graph.tensorflow_jobs import JobSettings
-from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
-from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, NameIndex
+from sphinxext.tfops.graph.analysis import Analyses, Analysis
+from sphinxext.tfops.graph.readers import Origin
+from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
+from sphinxext.tfops.graph.views.model import View
+from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
+from sphinxext.tfops.registry.history import parse_version
+from sphinxext.tfops.render.anchors import entry_anchor
+from sphinxext.tfops.render.graph.context import terminal_anchors
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
+from sphinxext.tfops.sphinx.warnings import Cause, warn
 from sphinxext.tfops.sphinx.workspace import real_path
 
-#: Past this many nodes in all, the graphs that were used longest ago are read again when needed.
-MAX_KEPT_NODES = 100_000
-MAX_KEPT_VIEWS = 8
 
-
-@dataclass
-class _Kept:
-    loaded: Loaded
-    report: Report
-    views: dict[ViewOptions, View] = field(default_factory=dict)
-
-    @property
-    def size(self) -> int:
-        return self.report.op_counts.total() * (1 + len(self.views))
-
-
-class Graphs:
-    def __init__(self, domain: TensorFlowDomain) -> None:
-        self.domain = domain
-        #: In the order of their last use.
-        self._kept: dict[Origin, _Kept] = {}
-        self._failures: dict[Origin, InputError] = {}
-        workspace = domain.workspace
-        seconds = workspace.config.tfops_tensorflow_timeout
-        self._jobs = JobSettings(private_folder(), seconds, not workspace.is_fresh)
-
-    def open(self, request: GraphRequest) -> tuple[Loaded, Report, View]:
-        """Raises InputError."""
-        given = request.options
-        origin = Origin(
-            real_path(request.path),
-            request.body.text() if request.body else None,
-            "python" in given,
-            given.get("tags"),
-            "infer-shapes" in given,
-        )
-        kept = self._kept.pop(origin, None) or self._read(origin)
-        while sum(other.size for other in self._kept.values()) > MAX_KEPT_NODES:
-            del self._kept[next(iter(self._kept))]
-        self._kept[origin] = kept
-
-        options, selection = view_options(given)
-        if options not in kept.views:
-            if len(kept.views) == MAX_KEPT_VIEWS:
-                kept.views.popitem()
-            kept.views[options] = build_view(kept.report.program, options)
-        return kept.loaded, kept.report, select(kept.views[options], selection)
-
-    def _read(self, origin: Origin) -> _Kept:
-        if origin in self._failures:
-            raise self._failures[origin]
-        try:
-            loaded = load(origin, self._jobs)
-        except InputError as error:
-            self._failures[origin] = error
-            raise
-        return _Kept(loaded, Report.on(loaded.graph, self.domain.registry))
-
-
-def graphs_of(domain: TensorFlowDomain) -> Graphs:
-    """The one instance for this build."""
+def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysis, View]:
+    """Raises InputError."""
     workspace = domain.workspace
-    if not isinstance(workspace.graphs, Graphs):
-        workspace.graphs = Graphs(domain)
-    return workspace.graphs
+    if workspace.analyses is None:
+        seconds = workspace.config.tfops_tensorflow_timeout
+        jobs = JobSettings(private_folder(), seconds, not workspace.is_fresh)
+        workspace.analyses = Analyses(domain.registry, jobs)
+    text = request.body.text() if request.body else None
+    analysis = workspace.analyses.of(Origin.of(real_path(request.path), text, request.options))
+    return analysis, analysis.view(request.options)
+
+
+def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
+    """Warns of what is wrong with a page's graphs, and records their nodes as link targets."""
+    page = domain.pages[docname]
+    page.nodes = {}
+    release = domain.env.config.tfops_target_version
+    for place, request in enumerate(page.graphs):
+        try:
+            analysis, view = open_graph(domain, request)
+        except InputError as error:
+            page.has_failed = True
+            _warn_of(error, request)
+            continue
+        reading = analysis.graph.reading
+        for path in reading.also_read:
+            domain.note_input(docname, "file", path)
+        if reading.run_id:
+            page.run_ids[place] = reading.run_id
+        if reading.problem:
+            page.has_failed = True
+            _warn_of(reading.problem, request)
+        warn_of_faults(analysis, _subject(request), request.location)
+        if release:
+            warn_of_version(analysis, parse_version(release), _subject(request), request.location)
+        if request.name or request.note_targets:
+            anchors = _anchors(view, request.name)
+            _warn_of_notes(anchors, request)
+            if request.name:
+                page.nodes[place] = anchors
+
+
+def _subject(request: GraphRequest) -> str:
+    return request.written_path or "the graph"
+
+
+def _warn_of(error: InputError, request: GraphRequest) -> None:
+    causes = {ChoiceError: Cause.OPTION, ChildError: Cause.TENSORFLOW}
+    message = error.about(request.written_path) if request.written_path else str(error)
+    if error.line and not request.written_path:
+        message = f"line {error.line} of the body: {error}"
+    warn(causes.get(type(error), Cause.UNREADABLE), message, request.location)
+
+
+def _anchors(view: View, graph_id: str) -> dict[str, str]:
+    of_terminals = terminal_anchors(graph_id, view)
+    anchors = {name: of_terminals.get(one, "") for name, one in terminal_targets(view).items()}
+    for name, entry in node_targets(view).items():
+        anchors[name] = entry_anchor(graph_id, entry.key) if entry else anchors.get(name, "")
+    return anchors
+
+
+def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:
+    names = NameIndex(anchors)
+    for target in request.note_targets:
+        if target not in anchors:
+            message = f"has no node, input or output {target!r}{names.suggestion(target)}"
+        elif not anchors[target]:
+            message = f"has the node {target!r}, but this view doesn't list it"
+        else:
+            continue
+        warn(
+            Cause.UNKNOWN_NODE,
+            f"a note is not shown: {_subject(request)} {message}",
+            request.location,
+        )

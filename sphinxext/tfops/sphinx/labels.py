@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from sphinxext.tfops.render.anchors import OP_PREFIX, graph_anchor, op_anchor, slug
+from sphinxext.tfops.render.anchors import OP_PREFIX, graph_anchor, op_anchor
 from sphinxext.tfops.sphinx.conditions import conditions_of
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.placeholders import graph_body, op_body
@@ -42,7 +42,7 @@ def record_targets(app: Sphinx, doctree: nodes.document) -> None:
         if request.name:
             name, anchor = (
                 nodes.fully_normalize_name(request.name),
-                graph_anchor(slug(request.name)),
+                graph_anchor(request.name),
             )
             page.labels.append(Label(name, anchor, title, conditions, is_graph_name=True))
 

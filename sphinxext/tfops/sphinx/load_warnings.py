@@ -1,15 +1,14 @@
 """Warns of a graph that would not load."""
 
-from sphinxext.tfops.graph.checks.finding import loader_names, refusing
-from sphinxext.tfops.graph.needs import obstacles
-from sphinxext.tfops.graph.report import Report, refusals
+from sphinxext.tfops.graph.analysis import Analysis
+from sphinxext.tfops.graph.checks.finding import loader_names, refusals, refusing
 from sphinxext.tfops.registry.history import Version, version_text
 from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
 from sphinxext.tfops.values import clipped, counted
 
 
-def warn_of_faults(report: Report, subject: str, location: Location) -> None:
-    if refused := refusals(report.faults):
+def warn_of_faults(analysis: Analysis, subject: str, location: Location) -> None:
+    if refused := refusals(analysis.faults):
         first = refused[0]
         where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
         message = (
@@ -19,9 +18,9 @@ def warn_of_faults(report: Report, subject: str, location: Location) -> None:
         warn(Cause.INVALID, message, location)
 
 
-def warn_of_version(report: Report, target: Version, subject: str, location: Location) -> None:
-    graph = report.program.graph
-    if graph.loaders and (found := obstacles(graph, report.program.registry, target)):
+def warn_of_version(analysis: Analysis, target: Version, subject: str, location: Location) -> None:
+    graph = analysis.graph
+    if graph.loaders and (found := analysis.survey.obstacles(target)):
         reasons = "; ".join(one.text.replace("`", "") for one in found[:3])
         message = (
             f"{subject} doesn't load in TensorFlow {version_text(target)} "

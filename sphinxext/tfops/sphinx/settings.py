@@ -38,7 +38,7 @@ def _folder(value: object) -> str | None:
 def _release(value: object) -> str | None:
     if not value:
         return None
-    from sphinxext.tfops.graph.limits import require_on_record
+    from sphinxext.tfops.graph.compat.releases import require_on_record
     from sphinxext.tfops.registry.history import parse_version
 
     if isinstance(value, float):

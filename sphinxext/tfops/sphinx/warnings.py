@@ -6,7 +6,8 @@ from enum import Enum
 from docutils import nodes
 from sphinx.util import logging
 
-from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.render.escaping import visible
+from sphinxext.tfops.values import and_more
 
 _logger = logging.getLogger("sphinxext.tfops")
 Location = str | nodes.Node | None
@@ -31,7 +32,7 @@ class Cause(Enum):
 
 
 def some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+    return ", ".join(names[:3]) + and_more(len(names), 3)
 
 
 def warn(cause: Cause, message: str, location: Location) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -19,6 +20,9 @@ from sphinxext.tfops.sphinx.conditions import Conditions
 from sphinxext.tfops.sphinx.records import InputKind
 from sphinxext.tfops.sphinx.settings import warn_of_setting
 from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
+
+if TYPE_CHECKING:
+    from sphinxext.tfops.graph.analysis import Analyses
 
 
 def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
@@ -54,15 +58,15 @@ class Workspace:
             (written, confdir / os.path.expanduser(written))  # noqa: PTH111  (pathlib's can raise)
             for written in self.config.tfops_sources
         ]
-        self._read: dict[tuple[Path, Registry], Source | InputError] = {}
+        self._read: dict[Path, Source | InputError] = {}
         self._registries: dict[tuple[Path | None, bool], Registry] = {}
         self._warned: set[tuple[str, Location]] = set()
         #: The documents that this build has handed to its writer.
         self.written: set[str] = set()
         #: Those of them that lack a diagram, which the next build tries again.
         self.incomplete: set[str] = set()
-        #: Set by `graphs.graphs_of`, whose imports a project without graphs never pays for.
-        self.graphs: object = None
+        #: Made on first use: a project without graphs never imports their code.
+        self.analyses: Analyses | None = None
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
@@ -71,28 +75,24 @@ class Workspace:
         installed = tensorflow_files() if self.config.tfops_installed_prose else []
         return (*fingerprint(installed), *(mark for one in marks for mark in one))
 
-    def _source(self, path: Path, below: Registry) -> Source | InputError:
-        from sphinxext.tfops.registry.sources.read import read_source
+    def _laid_over(
+        self, below: Registry, paths: Sequence[Path]
+    ) -> tuple[Registry, list[Source | InputError]]:
+        if not paths:
+            return below, []
+        from sphinxext.tfops.registry.sources.read import read_layers
 
-        if (path, below) not in self._read:
-            try:
-                self._read[path, below] = read_source(path, below.op, self.cache)
-            except InputError as error:
-                self._read[path, below] = error
-        return self._read[path, below]
+        return read_layers(paths, below, self.cache)
 
     @cached_property
     def _layers(self) -> tuple[Registry, list[Source | InputError]]:
-        registry, results = Registry(), []
-        for _, path in self._configured:
-            results.append(result := self._source(path, registry))
-            if isinstance(result, Source):
-                registry = Registry([*registry.sources, result])
-        return registry, results
+        return self._laid_over(Registry(), [path for _, path in self._configured])
 
     def source(self, path: Path) -> Source | InputError:
         """What a directive's ``:source:`` holds."""
-        return self._source(real_path(path), self._layers[0])
+        if (path := real_path(path)) not in self._read:
+            _, (self._read[path],) = self._laid_over(self._layers[0], [path])
+        return self._read[path]
 
     def registry(self, source: Path | None = None, *, with_installed: bool = False) -> Registry:
         """The configured sources, with one more over them. Only op entries need installed prose."""

@@ -18,8 +18,8 @@ from sphinxext.tfops.graph.checks import (
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.compat.xla import compiled_nodes
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.xla import compiled_nodes
 
 _CHECKS_OF_A_BODY = (
     names.check_names,

@@ -5,7 +5,8 @@ from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
+from sphinxext.tfops.graph.ops.traits import CONSTANTS
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value

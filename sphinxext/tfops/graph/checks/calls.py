@@ -9,7 +9,8 @@ from sphinxext.tfops.graph.checks.reach import Reach, followed_call, is_followed
 from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Function, Loader, Node
-from sphinxext.tfops.graph.wiring import CALLS, Wired
+from sphinxext.tfops.graph.ops.traits import CALLS
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value, counted

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from sphinxext.tfops.graph.checks.finding import listed
 from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Body, is_back_edge
-from sphinxext.tfops.graph.wiring import MERGES, Wired
+from sphinxext.tfops.graph.wiring import Wired
 
 _Item = TypeVar("_Item")
 

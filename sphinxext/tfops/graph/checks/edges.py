@@ -1,7 +1,12 @@
 """Each node's inputs: that they exist, in the number and of the types that its op takes."""
 
 from sphinxext.tfops.graph.checks.finding import listed, quoted
-from sphinxext.tfops.graph.checks.references import count_tensors, dtype_of, length_of, missing_node
+from sphinxext.tfops.graph.checks.references import (
+    count_tensors,
+    length_of,
+    missing_node,
+    port_dtype,
+)
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.wiring import Endpoint, Slot, Wired
 from sphinxext.tfops.registry.model import Arg
@@ -82,7 +87,7 @@ def _count_inputs_at_top_level(scope: Scope, wired: Wired) -> int:
 def _check_dtypes(scope: Scope, wired: Wired, slot: Slot) -> None:
     arg = slot.arg
     for port in range(slot.start, slot.start + (slot.length or 0)):
-        wanted, endpoint = dtype_of(scope, wired, slot, port), wired.inputs[port]
+        wanted, endpoint = port_dtype(scope, wired, slot, port), wired.inputs[port]
         if wanted and (given := mismatch(scope, endpoint, wanted)):
             attr = arg.type_attr or arg.type_list_attr
             origin = "attribute" if attr in wired.node.attrs else "the default of"
@@ -104,7 +109,7 @@ def mismatch(scope: Scope, endpoint: Endpoint, wanted: DType) -> DType | None:
         arg = scope.body.args.get(name)
         given = arg and fixed_dtype(arg)
     elif (slot := producer.output_slot(port)) and slot.length is not None:
-        given, arg = dtype_of(scope, producer, slot, port), slot.arg
+        given, arg = port_dtype(scope, producer, slot, port), slot.arg
     else:
         return None
     if not given or not arg or given == wanted:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from sphinxext.tfops.graph.model import Loader, Node
-from sphinxext.tfops.values import clipped
+from sphinxext.tfops.values import and_more, clipped
 
 Loaders: TypeAlias = frozenset[Loader]
 
@@ -64,5 +64,8 @@ def quoted(name: str | bytes) -> str:
 
 def listed(names: Sequence[str | bytes]) -> str:
     shown = ", ".join(map(quoted, names[:_MAX_LISTED]))
-    more = len(names) - _MAX_LISTED
-    return f"{shown} and {more:,} more" if more > 0 else shown or "none"
+    return shown + and_more(len(names), _MAX_LISTED) or "none"
+
+
+def refusals(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is Severity.REFUSED]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from sphinxext.tfops.graph.checks.finding import listed, quoted
-from sphinxext.tfops.graph.privacy import is_choice
+from sphinxext.tfops.graph.ops.privacy import is_choice
 from sphinxext.tfops.proto.schema import dtypes_by_number
 from sphinxext.tfops.registry.model import Attr
 from sphinxext.tfops.values import Blob, DType, Func, Shape, Tensor, Value, counted, text_of

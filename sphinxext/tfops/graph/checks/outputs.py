@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sphinxext.tfops.graph.checks.kinds import element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
+from sphinxext.tfops.graph.ops.traits import CONSTANTS
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes
 from sphinxext.tfops.values import DType, Shape, Tensor, counted

@@ -7,9 +7,9 @@ from functools import cache, lru_cache
 from sphinxext.tfops.graph.checks.finding import Loaders, quoted
 from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.compat.xla import lacks_xla_kernel
 from sphinxext.tfops.graph.model import Loader, Node
 from sphinxext.tfops.graph.wiring import Wired
-from sphinxext.tfops.graph.xla import lacks_xla_kernel
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.values import DType, text_of
 

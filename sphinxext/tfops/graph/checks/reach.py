@@ -112,14 +112,6 @@ def followed_call(program: Program, node: Node) -> Function | None:
 
 def _built_on_import(program: Program) -> dict[Function, list[Function]]:
     """The functions that the importer builds, each with those that it builds in turn."""
-
-    def callees(nodes: Sequence[Node]) -> list[Function]:
-        return [callee for node in nodes if (callee := followed_call(program, node))]
-
-    built: dict[Function, list[Function]] = {}
-    pending = callees(program.graph.nodes) if program.functions else []
-    while pending:
-        if (function := pending.pop()) not in built:
-            built[function] = callees(function.nodes)
-            pending += built[function]
-    return built
+    return program.reachable(
+        program.graph.nodes, lambda node: filter(None, [followed_call(program, node)])
+    )

@@ -1,4 +1,8 @@
-"""Which tensors an input names. The wiring forgives faults that TensorFlow doesn't."""
+"""Checks the references in a function's inputs.
+
+`Body` resolves a malformed reference as best it can, so that a page can still be drawn. TensorFlow
+refuses one, so they are read strictly here.
+"""
 
 from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.scope import Scope
@@ -19,7 +23,7 @@ def lists_no_types(scope: Scope, wired: Wired, attr: str) -> bool:
     return not has_types and _is_unvalidated(scope, wired, attr)
 
 
-def dtype_of(scope: Scope, wired: Wired, slot: Slot, port: int) -> DType | None:
+def port_dtype(scope: Scope, wired: Wired, slot: Slot, port: int) -> DType | None:
     dtype = wired.dtype_in(slot, port)
     return INVALID if not dtype and _is_unvalidated(scope, wired, slot.arg.type_attr) else dtype
 

@@ -1,14 +1,39 @@
 """Reads a graph from any supported format, which the content tells apart."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.model import Graph
+from sphinxext.tfops.child import tensorflow_files
+from sphinxext.tfops.errors import ChildError, InputError
+from sphinxext.tfops.graph.model import Format, Graph, Reading
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.readers.dispatch import parse_file
 from sphinxext.tfops.graph.readers.locate import graph_file, naming
+from sphinxext.tfops.graph.readers.tensorflow_jobs import (
+    JobSettings,
+    add_inferred_shapes,
+    trace_python,
+)
+from sphinxext.tfops.proto.text import parse_text
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """A file, a text GraphDef, or Python code that runs in the folder `path`."""
+
+    path: Path
+    text: str | None = None
+    is_python: bool = False
+    tags: tuple[str, ...] | None = None
+    infer_shapes: bool = False
+
+    @classmethod
+    def of(cls, path: Path, text: str | None, given: Mapping[str, Any]) -> "Origin":
+        """`given` has the parsed value of each option that was used."""
+        tags = tuple(given["tags"]) if "tags" in given else None
+        return cls(path, text, "python" in given, tags, "infer-shapes" in given)
 
 
 def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
@@ -25,6 +50,22 @@ def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
     )
 
 
-def read_graph(path: Path, tags: Sequence[str] | None = None) -> Graph:
-    """`tags` picks a SavedModel's MetaGraph. Raises InputError."""
-    return graph_from_parsed(parse_path(path, tags))
+def read_graph(origin: Origin | Path, jobs: JobSettings | None = None) -> Graph:
+    """Raises InputError."""
+    origin = Origin(origin) if isinstance(origin, Path) else origin
+    jobs = jobs or JobSettings()
+    run_id = ""
+    if origin.text is None:
+        parsed = parse_path(origin.path, origin.tags)
+    elif origin.is_python:
+        parsed, run_id = trace_python(origin.text, origin.path, jobs)
+    else:
+        parsed = Parsed(Format.GRAPH_DEF, parse_text(origin.text, "GraphDef"))
+    problem = None
+    if origin.infer_shapes:
+        try:
+            add_inferred_shapes(parsed, jobs)
+        except ChildError as error:
+            problem = error
+    also_read = tuple(tensorflow_files() if origin.infer_shapes else ())
+    return replace(graph_from_parsed(parsed), reading=Reading(also_read, problem, run_id))

@@ -9,6 +9,7 @@ from google.protobuf import json_format
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers import mistakes
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.readers.json_keys import check_keys, check_message
@@ -81,7 +82,7 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
         meta_graph.meta_info_def.tensorflow_version = version
     for _, nodes in node_lists(graph_def):
         for node in nodes:
-            if node.op == "Const" and "value" in node.attr:
+            if node.op == traits.CONST and "value" in node.attr:
                 _mark_if_in_weight_files(node.attr["value"].tensor)
     return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=_stored_bytes(document))
 

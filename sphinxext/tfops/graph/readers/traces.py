@@ -8,11 +8,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 
-_ARGUMENTS = ("_Arg", "_DeviceArg")
-_RESULTS = ("_Retval", "_DeviceRetval")
-_ARGUMENTS_AND_RESULTS = (*_ARGUMENTS, *_RESULTS)
+_ARGUMENTS_AND_RESULTS = (*traits.ARGUMENTS, *traits.RESULTS)
 
 
 def main_function(graph_defs: Iterable[Any]) -> Parsed | None:
@@ -52,8 +51,8 @@ def _is_initializer(graph_def: Any) -> bool:
         for index, name in enumerate(node.input)
         if name in arguments
     }
-    returns = any(node.op in _RESULTS for node in graph_def.node)
-    return uses == {("AssignVariableOp", 0)} and not returns
+    returns = any(node.op in traits.RESULTS for node in graph_def.node)
+    return uses == {(traits.ASSIGN, 0)} and not returns
 
 
 def _is_backward_pass(graph_def: Any) -> bool:
@@ -66,4 +65,4 @@ def _is_backward_pass(graph_def: Any) -> bool:
 
 
 def _argument_names(graph_def: Any) -> set[str]:
-    return {node.name for node in graph_def.node if node.op in _ARGUMENTS}
+    return {node.name for node in graph_def.node if node.op in traits.ARGUMENTS}

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from sphinxext.tfops.graph.views.model import Edge, Entry
 
 
-class Kind(Enum):
+class PartKind(Enum):
     OP = auto()
     INPUT = auto()
     OUTPUT = auto()
@@ -25,7 +25,7 @@ class Kind(Enum):
 class Part:
     """One box."""
 
-    kind: Kind
+    kind: PartKind
     name: str
     entries: Sequence[Entry]
     #: The opened scopes around it, outermost first.
@@ -35,7 +35,7 @@ class Part:
 
     @property
     def is_terminal(self) -> bool:
-        return self.kind in (Kind.INPUT, Kind.OUTPUT)
+        return self.kind in (PartKind.INPUT, PartKind.OUTPUT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,4 +97,4 @@ def _merge(run: Sequence[Part], copies: int) -> Part:
     shared = shared[: max(shared.rfind("/"), shared.rfind("_"), 0)]
     is_telling = len(shared) >= len(first.partition("/")[0]) / 2 and not copies
     name = shared if shared and is_telling else f"{first} … {last}"
-    return Part(Kind.REPEAT if copies else Kind.GROUP, name, entries, scopes, copies)
+    return Part(PartKind.REPEAT if copies else PartKind.GROUP, name, entries, scopes, copies)

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 
-from sphinxext.tfops.graph.sketch.families import LAYER, family_of
-from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.sketch.colours import LAYER, colour_of
+from sphinxext.tfops.graph.sketch.model import Part, PartKind, Sketch
 from sphinxext.tfops.graph.views.model import Edge
 from sphinxext.tfops.values import Shape, counted
 
@@ -32,7 +33,7 @@ def _make_up(parts: Sequence[Part], by_weights: bool) -> Hashable:
 
 def _weight_shape(edge: Edge) -> Shape | None:
     source = edge.source
-    if source.op in ("Identity", "ReadVariableOp") and source.inputs:
+    if source.op in (traits.IDENTITY, traits.READ) and source.inputs:
         source = source.inputs[0].source
     return source.stored_type[1] if source.is_stored else None
 
@@ -96,12 +97,12 @@ def merge_layers(sketch: Sketch) -> Sketch:
     run_of: dict[Part, list[Part]] = {}
     runs = []
     for part in sketch.parts:
-        if part.is_terminal or part.kind is Kind.REPEAT:
+        if part.is_terminal or part.kind is PartKind.REPEAT:
             continue
         before = sketch.before[part]
         run = run_of.get(before[0]) if len(before) == 1 else None
         is_straight = run and len(sketch.after[before[0]]) == 1 and len(run) < _MAX_LAYER_PARTS
-        starts_layer = any(family_of(entry.op) == LAYER for entry in part.entries)
+        starts_layer = any(colour_of(entry.op) == LAYER for entry in part.entries)
         if run is None or not is_straight or starts_layer:
             run = []
             runs.append(run)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.sketch.families import LAYER, family_of
-from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch, add_arrow
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.sketch.colours import LAYER, colour_of
+from sphinxext.tfops.graph.sketch.model import Part, PartKind, Sketch, add_arrow
 from sphinxext.tfops.graph.views.groups import Group, group_by_scope
+from sphinxext.tfops.graph.views.housekeeping import ASSERTION_SCOPE
 from sphinxext.tfops.graph.views.model import FILTERED, Edge, Entry, View
-from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE
 from sphinxext.tfops.values import counted
 
 #: Up to this many nodes, constants and variables have boxes of their own.
@@ -41,7 +42,7 @@ def sketch_by_scope(view: View, max_boxes: int) -> Sketch:
             members.append(Group(block.title, group_by_scope(inside)))
 
     position = {entry: index for index, entry in enumerate(entries)}
-    parts = [Part(Kind.INPUT, name, [entry]) for entry, name in inputs.items()]
+    parts = [Part(PartKind.INPUT, name, [entry]) for entry, name in inputs.items()]
     placed = _open_scopes(view, _place(members, ()), max_boxes * 3 // 5)
     parts += map(_part, sorted(placed, key=lambda one: max(map(position.__getitem__, one.entries))))
     part_of = {entry: part for part in parts for entry in part.entries}
@@ -53,7 +54,9 @@ def sketch_by_scope(view: View, max_boxes: int) -> Sketch:
     outputs = [one for one in view.outputs if one.edge and one.edge.source in part_of]
     for terminal in outputs[:MAX_TERMINALS]:
         assert terminal.edge
-        parts.append(Part(Kind.OUTPUT, terminal.key or terminal.tensors[0], [terminal.edge.source]))
+        parts.append(
+            Part(PartKind.OUTPUT, terminal.key or terminal.tensors[0], [terminal.edge.source])
+        )
         for edge in terminal.edges:
             if edge.source in part_of:
                 add_arrow(arrows, part_of[edge.source], parts[-1], edge)
@@ -74,7 +77,7 @@ def _drawn_entries(view: View, max_boxes: int) -> tuple[list[Entry], tuple[str, 
             edge.source.is_stored or edge.source in fixed for edge in entry.inputs
         )
         # In a graph that takes no input, everything derives from constants.
-        is_plumbing = entry.op in ("Identity", "ReadVariableOp") or (
+        is_plumbing = entry.op in (traits.IDENTITY, traits.READ) or (
             view.inputs and entry.consumers
         )
         if entry not in outputs and (entry.is_stored or (is_derived and is_plumbing)):
@@ -105,7 +108,7 @@ def _place(members: Sequence[Group | Entry], scopes: tuple[str, ...]) -> list[_P
 
 def _weight(placed: _Placed) -> int:
     """Layers count for more than the arithmetic around them."""
-    return sum(10 if family_of(entry.op) == LAYER else 1 for entry in placed.entries)
+    return sum(10 if colour_of(entry.op) == LAYER else 1 for entry in placed.entries)
 
 
 def _open_scopes(view: View, placed: list[_Placed], limit: int) -> list[_Placed]:
@@ -141,13 +144,13 @@ def _open_scopes(view: View, placed: list[_Placed], limit: int) -> list[_Placed]
 def _part(placed: _Placed) -> Part:
     member, scopes, entries = placed
     if isinstance(member, Group):
-        return Part(Kind.SCOPE, member.label, entries, scopes)
+        return Part(PartKind.SCOPE, member.label, entries, scopes)
     # Within a function, the outermost scope is the function's name and no part of the node's.
     prefixes = ("/".join(scopes) + "/", "/".join(scopes[1:]) + "/")
     prefix = next((one for one in prefixes if f"{member.name}/".startswith(one)), "")
     # An If or a While is named like the scope of its bodies.
     name = member.name[len(prefix) :] or member.name.rpartition("/")[2]
-    return Part(Kind.OP, name, entries, scopes)
+    return Part(PartKind.OP, name, entries, scopes)
 
 
 def _links(view: View, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Entry, Edge | None]]:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from sphinxext.tfops.graph.model import Port
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.views import literal, roles
+from sphinxext.tfops.graph.shapes.inference import shape_in
+from sphinxext.tfops.graph.views import housekeeping, literal
 from sphinxext.tfops.graph.views.flow import samples_of, sources_of
 from sphinxext.tfops.graph.views.functions import with_signature_for
 from sphinxext.tfops.graph.views.interface import (
@@ -27,7 +30,7 @@ from sphinxext.tfops.graph.views.model import (
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.tables import tables_used
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
-from sphinxext.tfops.graph.wiring import MERGES, Endpoint, Wired
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 _FindEdge = Callable[[Endpoint], Edge | None]
 
@@ -38,8 +41,8 @@ def build_view(program: Program, options: ViewOptions) -> View:
         program, options = with_signature_for(program, path), options._replace(signature=path)
     has_start = options.outputs or options.signature or real_signatures(program.graph)
     is_model = options.view == "model" or bool(not options.view and has_start)
-    function_roles = roles.function_roles(program)
-    node_roles = roles.own_roles(program, function_roles)
+    function_roles = housekeeping.function_roles(program)
+    node_roles = housekeeping.own_roles(program, function_roles)
     interface = choose_interface(program, options, node_roles)
 
     trace = Trace(program, _fed_nodes(program, interface))
@@ -56,7 +59,7 @@ def build_view(program: Program, options: ViewOptions) -> View:
         main, functions = trace.main, {}
         find_edge = trace.known_edge
         shown = {entry.wired for entry in main.walk()}
-        spread = roles.with_suppliers(program, node_roles, trace.visited)
+        spread = housekeeping.with_suppliers(program, node_roles, trace.visited)
         left_out[FOLDED] = sum(one.node not in program.added for one in trace.visited - shown)
         for function in (None, *program.graph.functions):
             body = program.body(function) if function else program.main
@@ -144,7 +147,7 @@ def _terminals(
             if wired and port.kind != "composite":
                 dtype = dtype or wired.output_dtype(endpoint.port)
             if not port.kind and (shape is None or shape.dims is None):
-                shape = main.shape(endpoint) or (edge.shape if edge else None)
+                shape = shape_in(main, endpoint) or (edge.shape if edge else None)
         edges = tuple(filter(None, map(find_edge, ends)))
         remark = "; ".join(filter(None, (port.kind, remark)))
         return Terminal(port.key, port.tensors, dtype, shape, edges, remark)
@@ -155,7 +158,7 @@ def _terminals(
     all_sources = sources_of(program)
     sources = [wired for wired in main.nodes if wired in needed and wired in all_sources]
     if interface.inputs is None:
-        sources.sort(key=lambda wired: wired.node.op == "PlaceholderWithDefault")
+        sources.sort(key=lambda wired: wired.node.op == traits.OPTIONAL_PLACEHOLDER)
         ports: Sequence[Port] = [
             Port("", (f"{wired.node.name}:{port}",), None, None)
             for wired in sources
@@ -171,7 +174,7 @@ def _terminals(
     inputs += [
         terminal(Port("", (f"{wired.node.name}:0",), None, None), "not in the signature")
         for wired in sources
-        if wired not in named and wired.node.op == "Placeholder"
+        if wired not in named and wired.node.op == traits.PLACEHOLDER
     ]
     outputs = [terminal(port) for port in interface.outputs]
     return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
@@ -182,7 +185,7 @@ def _remark_on_input(parts: Sequence[Wired], needed: set[Wired], sources: set[Wi
         return ""
     if needed.isdisjoint(parts):
         return "the outputs don't depend on it"
-    if parts[0].node.op == "PlaceholderWithDefault":
+    if parts[0].node.op == traits.OPTIONAL_PLACEHOLDER:
         return "optional"
     if parts[0].constant:
         return "if not fed, the graph uses a stored value"

@@ -1,23 +1,13 @@
 """How data moves through the top-level graph: where it enters, and what depends on what."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from sphinxext.tfops.graph.ops import training, traits
+from sphinxext.tfops.graph.ops.traits import MERGES, PLACEHOLDERS
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.wiring import MERGES, PLACEHOLDERS, Wired
+from sphinxext.tfops.graph.wiring import Wired
 
-_PIPELINE_ENDS = re.compile(r"IteratorGetNext(Sync)?|QueueDequeue.*|_Arg|_Recv")
-# A constant that one of these takes first is a sample, which users feed over.
-_DECODERS = re.compile(
-    r"Decode(Jpeg|AndCropJpeg|Png|Gif|Bmp|WebP|Image|Wav|CSV)|Parse(Single)?Example(V2)?"
-)
-_SHAPE_READERS = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})
-_ENTERS, EXITS = ("Enter", "RefEnter"), ("Exit", "RefExit")
-_SWITCHES, _LOOP_CONDITION = ("Switch", "RefSwitch"), "LoopCond"
-_STATE_CARRIERS = frozenset(
-    {*EXITS, *_SWITCHES, *MERGES, *_ENTERS, "Identity", "StridedSlice", "Unpack"}
-)
 _MAX_STEPS_TO_A_STATE = 8
 
 
@@ -31,16 +21,16 @@ def sources_of(program: Program) -> set[Wired]:
 def samples_of(program: Program) -> set[Wired]:
     """The constants that hold an encoded image, sound or record in an input's place."""
     main = program.main
-    decoders = (wired for wired in main.nodes if _DECODERS.fullmatch(wired.node.op))
+    decoders = (wired for wired in main.nodes if traits.DECODERS.fullmatch(wired.node.op))
     return {one for wired in decoders for one in main.data_producers(wired)[:1] if one.constant}
 
 
 def _is_input(wired: Wired) -> bool:
     op = wired.node.op
-    if op == "IO Node":  # PyTorch logs both ends of a model under this name.
+    if op == traits.PYTORCH_END:
         return not wired.inputs
     # A resource placeholder stands for a variable that a traced function captured.
-    return bool(op in PLACEHOLDERS or _PIPELINE_ENDS.fullmatch(op)) and (
+    return bool(op in PLACEHOLDERS or traits.PIPELINE_ENDS.fullmatch(op)) and (
         wired.output_dtype(0) != "resource"
     )
 
@@ -80,7 +70,7 @@ class Flow:
             reached = (
                 self.depth[one] for one in inputs if one in self.fed or wired not in self.fed
             )
-            step = 0 if wired.node.op == "Identity" or not inputs else 1
+            step = 0 if wired.node.op == traits.IDENTITY or not inputs else 1
             self.depth[wired] = max(reached, default=0) + step
         self.in_loops, self.in_branches = self._enclosed()
 
@@ -94,10 +84,10 @@ class Flow:
 
     def ends_a_fed_state(self, wired: Wired) -> bool:
         """Whether this is the last value of a loop variable whose first value the caller feeds."""
-        if wired.node.op not in EXITS or not str(wired.output_dtype(0)).startswith("float"):
+        if wired.node.op not in traits.EXITS or not str(wired.output_dtype(0)).startswith("float"):
             return False
         for _ in range(_MAX_STEPS_TO_A_STATE):
-            if wired.node.op not in _STATE_CARRIERS or not self.inputs[wired]:
+            if wired.node.op not in training.STATE_CARRIERS or not self.inputs[wired]:
                 break
             wired = self.inputs[wired][0]
         return wired in self.sources
@@ -109,13 +99,13 @@ class Flow:
         for wired in self.main.ordered:
             op, producers = wired.node.op, [*self.main.producers(wired)]
             ops = {one.node.op for one in producers}
-            change = (op in _ENTERS) - (op in EXITS)
+            change = (op in traits.ENTERS) - (op in traits.EXITS)
             loops[wired] = max(max((loops[one] for one in producers), default=0) + change, 0)
-            opens = op in _SWITCHES and _LOOP_CONDITION not in ops
-            change = opens - (op in MERGES and ops.isdisjoint(_ENTERS))
+            opens = op in traits.SWITCHES and traits.LOOP_CONDITION not in ops
+            change = opens - (op in MERGES and ops.isdisjoint(traits.ENTERS))
             branches[wired] = max(max((branches[one] for one in producers), default=0) + change, 0)
         return {one for one in loops if loops[one]}, {one for one in branches if branches[one]}
 
 
 def uses_values(wired: Wired) -> bool:
-    return wired.node.op not in _SHAPE_READERS
+    return wired.node.op not in traits.SHAPE_READERS

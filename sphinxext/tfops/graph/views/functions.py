@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sphinxext.tfops.graph.model import Graph, Node, Port, Signature
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.saved import Spec
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.objects import object_nodes
 from sphinxext.tfops.registry.model import Arg
 from sphinxext.tfops.values import DType, Func, Shape, Value
-
-_CALL, _PLACEHOLDER, _HANDLE = "StatefulPartitionedCall", "Placeholder", "VarHandleOp"
 
 
 def saved_functions(graph: Graph) -> list[str]:
@@ -41,7 +40,9 @@ def with_signature_for(program: Program, path: str) -> Program:
 
     def placeholder(name: str, arg: Arg) -> str:
         shape = function.arg_shapes.get(arg.name, Shape(None))
-        return add(name.replace(":", "_").lstrip("^"), _PLACEHOLDER, dtype=arg.dtype, shape=shape)
+        return add(
+            name.replace(":", "_").lstrip("^"), traits.PLACEHOLDER, dtype=arg.dtype, shape=shape
+        )
 
     specs = _matching(saved.inputs, fed)
     keys = [spec.key for spec in specs for _ in range(spec.tensors)]
@@ -51,11 +52,19 @@ def with_signature_for(program: Program, path: str) -> Program:
         if number in nodes:
             inputs.append(nodes[number].node.name)
         elif variable := graph.saved.variables.get(number):
-            inputs.append(add(variable.name, _HANDLE, dtype=variable.dtype, shape=variable.shape))
+            inputs.append(
+                add(variable.name, traits.HANDLE, dtype=variable.dtype, shape=variable.shape)
+            )
         else:
             inputs.append(placeholder(arg.name, arg))
     types = {"Tin": _dtypes(args), "Tout": _dtypes(results)}
-    call = add(f"{_CALL}_{len(graph.nodes)}", _CALL, inputs, f=Func(function.name), **types)
+    call = add(
+        f"{traits.STATEFUL_CALL}_{len(graph.nodes)}",
+        traits.STATEFUL_CALL,
+        inputs,
+        f=Func(function.name),
+        **types,
+    )
     outputs = [f"{call}:{port}" for port in range(len(results))]
     signature = Signature(
         path,

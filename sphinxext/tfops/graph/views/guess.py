@@ -3,24 +3,25 @@
 import re
 from dataclasses import dataclass
 
+from sphinxext.tfops.graph.ops import training, traits
+from sphinxext.tfops.graph.ops.traits import CONSTANTS
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.flow import Flow
+from sphinxext.tfops.graph.views.housekeeping import (
+    ASSERTION_SCOPE,
+    SUMMARY,
+    TRAINING,
+    with_suppliers,
+)
 from sphinxext.tfops.graph.views.losses import (
     MEASURE_NAME,
-    PROBABILITIES,
     find_training,
     has_weight,
 )
-from sphinxext.tfops.graph.views.roles import ASSERTION_SCOPE, SUMMARY, TRAINING, with_suppliers
-from sphinxext.tfops.graph.wiring import CONSTANTS, Wired
+from sphinxext.tfops.graph.wiring import Wired
 
-_STAND_INS = PROBABILITIES | {"Identity"}
+_STAND_INS = training.PROBABILITIES | {traits.IDENTITY}
 _RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)
-# Control flow and cleanup leave such nodes without consumers.
-_NEVER_RESULTS = re.compile(
-    r"(Ref)?(Switch|Enter|NextIteration)|LoopCond|Stack(Push|Close).*|.*Close(V\d)?"
-    r"|Iterator(To|From)StringHandle.*"
-)
 _LEFTOVER_NAME = re.compile(
     r"(^|/)((switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?"
     r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1)|(fw|bw)/while/Exit_\d+)$"
@@ -51,12 +52,12 @@ class _Uses:
             if wired in roles:
                 if roles[wired] == SUMMARY:
                     self.summarised.update(inputs)
-                if wired.node.op.startswith("AssignAdd"):
+                if wired.node.op in training.ACCUMULATIONS:
                     self.accumulated.update(inputs[1:])
                 continue
-            if wired.op is None or wired.op.outputs or wired.node.op in ("Assert", "PrintV2"):
+            if wired.op is None or wired.op.outputs or wired.node.op in training.CHECKS_AND_PRINTS:
                 self.consumed.update(self.main.producers(wired))
-            if wired.node.op == "IdentityN":
+            if wired.node.op == traits.IDENTITIES:
                 self.rerouted.update(inputs[:1])
 
 
@@ -72,13 +73,13 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = passed_on or computed or ends
 
     measures = _metrics(ends, uses, TRAINING in roles.values())
-    training = find_training(flow, (one for one in measures if MEASURE_NAME.search(one.node.name)))
-    measures |= training.measures
+    trained = find_training(flow, (one for one in measures if MEASURE_NAME.search(one.node.name)))
+    measures |= trained.measures
     predictions: dict[Wired, tuple[int, ...]] = {}
     # A result that renames a prediction, or turns it into probabilities, stands for it.
     results = (one for one in ends if one not in measures and one.node.op in _STAND_INS)
     covered = {end for wired in results for end in wired.inputs}
-    for name, port in sorted({*training.predictions} - covered):
+    for name, port in sorted({*trained.predictions} - covered):
         wired = program.main.by_name[name]
         if wired not in flow.in_loops and wired not in flow.in_branches:
             predictions[wired] = (*predictions.get(wired, ()), port)
@@ -88,7 +89,9 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
 
     def score(wired: Wired) -> float:
         name = wired.node.name
-        hints = bool(_RESULT_NAME.search(name)) + (wired.node.op == "Identity" and "/" not in name)
+        hints = bool(_RESULT_NAME.search(name)) + (
+            wired.node.op == traits.IDENTITY and "/" not in name
+        )
         return flow.depth[wired] / deepest + (hints + (wired in predictions)) / 2
 
     # What is left of a shape computation, or of an unused branch, is short and unnamed.
@@ -105,7 +108,7 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = [
         wired for wired in ends if wired not in measures or wired not in uses.accumulated
     ] or ends
-    ends.sort(key=lambda wired: (wired in measures, wired not in training.losses, -score(wired)))
+    ends.sort(key=lambda wired: (wired in measures, wired not in trained.losses, -score(wired)))
     return [Candidate(wired, wired in measures, predictions.get(wired, ())) for wired in ends]
 
 
@@ -124,11 +127,11 @@ def _may_be_result(wired: Wired, uses: _Uses) -> bool:
     return not (
         wired in uses.consumed
         or (wired.op and not wired.op.outputs)
-        or _NEVER_RESULTS.fullmatch(node.op)
+        or training.NEVER_RESULTS.fullmatch(node.op)
         or _LEFTOVER_NAME.search(node.name)
         or ASSERTION_SCOPE.search(node.name.rpartition("/")[0])
         or wired.output_dtype(0) == "resource"
-        or ("/" in node.name and node.op in ("Shape", "Rank", "Size"))
+        or ("/" in node.name and node.op in traits.SHAPE_QUERIES)
         # The first Exit of a loop is its counter.
         or (node.name.endswith("/Exit") and f"{node.name}_1" in uses.main.by_name)
         or (node.op in CONSTANTS and wired.controls)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.model import Graph, Port
+from sphinxext.tfops.graph.ops import training
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.functions import saved_functions
 from sphinxext.tfops.graph.views.guess import Candidate, likely_outputs
@@ -69,8 +70,7 @@ def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, 
 def _ports_of(candidate: Candidate) -> list[Port]:
     wired = candidate.wired
     count = wired.output_count
-    # The other outputs of these are by-products.
-    if wired.node.op.startswith(("FusedBatchNorm", "Merge")) or "CrossEntropy" in wired.node.op:
+    if training.WITH_BY_PRODUCTS.search(wired.node.op):
         count = 1
     ports = candidate.ports or range(min(max(count, 1), _MAX_PORTS_OF_A_GUESS))
     return [Port("", (f"{wired.node.name}:{port}",), None, None) for port in ports]

@@ -10,23 +10,26 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sphinxext.tfops.graph.views.flow import EXITS, Flow, reach, uses_values
-from sphinxext.tfops.graph.wiring import PLACEHOLDERS, VARIABLES, Endpoint, Wired
-
-_LAYERS = re.compile(r"MatMul|Conv|Einsum|Gather|RNN|LSTM|GRU|While|PartitionedCall")
-_CROSS_ENTROPY = re.compile(r"CrossEntropy|CTCLoss")
-_LOGARITHMS = frozenset({"Log", "Log1p", "LogSoftmax"})
-_SQUARES = frozenset({"Square", "SquaredDifference", "L2Loss", "Pow"})
-_DIFFERENCES = frozenset({"Sub", "SquaredDifference"})
-_REDUCTIONS = frozenset({"Sum", "Mean"})
-_ARITHMETIC = frozenset(
-    {"Add", "AddV2", "AddN", "Sub", "Neg", "Mul", "Div", "RealDiv", "DivNoNan", "Identity"}
+from sphinxext.tfops.graph.ops.training import (
+    ARITHMETIC,
+    CROSS_ENTROPY,
+    DIFFERENCES,
+    GATHER,
+    GUARDS,
+    LAYERS,
+    LOGARITHMS,
+    MULTIPLY,
+    PROBABILITIES,
+    REDUCTIONS,
+    RESHAPE,
+    SIGMOID_CROSS_ENTROPY_TERMS,
+    SQUARES,
+    STOP_GRADIENT,
 )
-# With a constant, these keep a logarithm's argument off zero.
-_GUARDS = frozenset({"Add", "AddV2", "Sub", "Minimum", "Maximum", "ClipByValue"})
-PROBABILITIES = frozenset({"Softmax", "Sigmoid"})
-_SIGMOID_CROSS_ENTROPY_TERMS = ("Sub", "Log1p")
-_GATHER, _RESHAPE, _STOP_GRADIENT = "Gather", "Reshape", "StopGradient"
+from sphinxext.tfops.graph.ops.traits import EXITS, PLACEHOLDERS, VARIABLES
+from sphinxext.tfops.graph.views.flow import Flow, reach, uses_values
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
+
 _MAX_STEPS_BACK = 20
 
 MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|error|\bmse", re.I)
@@ -54,7 +57,7 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     starts = differentiated - flow.before(
         source for wired in differentiated for source in flow.inputs[wired]
     )
-    evident = {wired for wired in flow.nodes if _CROSS_ENTROPY.search(wired.node.op)}
+    evident = {wired for wired in flow.nodes if CROSS_ENTROPY.search(wired.node.op)}
     if variables and not starts:
         evident |= _written_out_losses(flow, learned)
     goals = flow.after(starts | evident) or set(named_measures)
@@ -64,8 +67,8 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     network = flow.before(layers or weighted & behind)
     tail = behind - network
     labelled = flow.after(_label_readers(flow, behind, network) if network else ())
-    totals = reach(goals, lambda one: flow.inputs[one] if one.node.op in _ARITHMETIC else ())
-    totals = {wired for wired in totals & tail if wired.node.op in _REDUCTIONS}
+    totals = reach(goals, lambda one: flow.inputs[one] if one.node.op in ARITHMETIC else ())
+    totals = {wired for wired in totals & tail if wired.node.op in REDUCTIONS}
     comparing = {wired for wired in tail & learned if _compares(flow, wired, learned)}
     inside = flow.after(comparing | totals | evident | labelled) & behind
     # A gradient may start from a prediction too, as when a critic steers an actor.
@@ -80,7 +83,7 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
         if (source := flow.main.by_name.get(end.node)) in trained and source not in inside
     ]
     taken += _generated(flow, layers, learned)
-    summed = flow.after(wired for wired in inside if wired.node.op in _REDUCTIONS)
+    summed = flow.after(wired for wired in inside if wired.node.op in REDUCTIONS)
     return Training(losses, losses | labelled | summed, _distinct(flow, taken, tail))
 
 
@@ -92,7 +95,7 @@ def _is_variable(wired: Wired) -> bool:
 def _is_layer(flow: Flow, wired: Wired) -> bool:
     """An embedding looks up its variable itself. A loss may look up a reshaped one by label."""
     op, first = wired.node.op, flow.inputs[wired][0]
-    return bool(_LAYERS.search(op)) and not (op.startswith(_GATHER) and first.node.op == _RESHAPE)
+    return bool(LAYERS.search(op)) and not (op.startswith(GATHER) and first.node.op == RESHAPE)
 
 
 def _is_array(wired: Wired) -> bool:
@@ -117,19 +120,19 @@ def _written_out_losses(flow: Flow, learned: set[Wired]) -> set[Wired]:
 
     def is_term(wired: Wired) -> bool:
         op, inputs = wired.node.op, flow.inputs[wired]
-        if op == "Mul":
-            return meets_data(wired) and any(one.node.op in _LOGARITHMS for one in inputs)
-        return op in _SQUARES and any(
-            one.node.op in _DIFFERENCES and meets_data(one) for one in (wired, *inputs)
+        if op == MULTIPLY:
+            return meets_data(wired) and any(one.node.op in LOGARITHMS for one in inputs)
+        return op in SQUARES and any(
+            one.node.op in DIFFERENCES and meets_data(one) for one in (wired, *inputs)
         )
 
     def is_sigmoid_cross_entropy(wired: Wired) -> bool:
         inputs = flow.inputs[wired]
-        return tuple(one.node.op for one in inputs) == _SIGMOID_CROSS_ENTROPY_TERMS and any(
+        return tuple(one.node.op for one in inputs) == SIGMOID_CROSS_ENTROPY_TERMS and any(
             map(meets_data, flow.inputs[inputs[0]])
         )
 
-    sums = (wired for wired in learned if wired.node.op in _REDUCTIONS)
+    sums = (wired for wired in learned if wired.node.op in REDUCTIONS)
     found = {wired for wired in sums if any(map(is_term, flow.inputs[wired]))}
     return found.union(filter(is_sigmoid_cross_entropy, learned))
 
@@ -181,7 +184,7 @@ def _compares(flow: Flow, wired: Wired, learned: set[Wired]) -> bool:
     op = wired.node.op
     # An autoencoder has no labels: its input comes in again.
     meets_input = any(one in flow.fed and one not in learned for one in flow.inputs[wired])
-    return op in _LOGARITHMS or op in _SQUARES or (op in _DIFFERENCES and meets_input)
+    return op in LOGARITHMS or op in SQUARES or (op in DIFFERENCES and meets_input)
 
 
 def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> Endpoint:
@@ -192,13 +195,13 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
         wired = by_name[end.node]
         name, op = wired.node.name, wired.node.op
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
-        is_guard = op in _GUARDS and taker.node.op in _LOGARITHMS and not has_weight(flow, wired)
-        if len(earlier) != 1 or _LAYERS.search(op):
+        is_guard = op in GUARDS and taker.node.op in LOGARITHMS and not has_weight(flow, wired)
+        if len(earlier) != 1 or LAYERS.search(op):
             break
-        is_in_scope = _CROSS_ENTROPY.search(taker.node.op) and name.startswith(scope)
-        is_own = op == _RESHAPE and (is_in_scope or by_name[earlier[0].node].node.op == _RESHAPE)
+        is_in_scope = CROSS_ENTROPY.search(taker.node.op) and name.startswith(scope)
+        is_own = op == RESHAPE and (is_in_scope or by_name[earlier[0].node].node.op == RESHAPE)
         is_own = is_own or wired in flow.in_branches
-        if not (is_guard or is_own or op == _STOP_GRADIENT or MEASURE_NAME.search(name)):
+        if not (is_guard or is_own or op == STOP_GRADIENT or MEASURE_NAME.search(name)):
             break
         (end,) = earlier
     return end

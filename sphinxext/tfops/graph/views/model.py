@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sphinxext.tfops.graph.privacy import is_private_name
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.privacy import is_private_name
+from sphinxext.tfops.graph.ops.traits import CONSTANTS, VARIABLES
 from sphinxext.tfops.graph.program import Body, Program
-from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
+from sphinxext.tfops.graph.shapes.inference import declared_shape, shape_in
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
 # Why a node is not listed, besides its role.
@@ -52,7 +55,7 @@ class Edge(NamedTuple):
     @property
     def shape(self) -> Shape | None:
         source = self.source
-        own = source.body.shape(Endpoint(source.local_name, self.port))
+        own = shape_in(source.body, Endpoint(source.local_name, self.port))
         return own or source.learned_shapes.get(self.port)
 
 
@@ -97,7 +100,7 @@ class Entry:
     @property
     def stored_name(self) -> str:
         """A variable's real name, which its node's name may only approximate."""
-        if self.wired and self.op == "VarHandleOp":
+        if self.wired and self.op == traits.HANDLE:
             shared_name = text_of(self.wired.attr("shared_name"))
             is_anonymous = not shared_name or shared_name.startswith("cd2c89b7-")
             if not is_anonymous and not is_private_name(shared_name):
@@ -112,9 +115,11 @@ class Entry:
         if constant := self.wired.constant:
             return constant.dtype, constant.shape
         dtype = self.wired.attr("dtype")
-        shape = self.body.declared_shape(self.wired)
-        if self.op != "VarHandleOp":
-            shape = Edge(self, 0).shape or (Shape(()) if self.op == "Variable" else None)
+        shape = declared_shape(self.body, self.wired)
+        if self.op != traits.HANDLE:
+            shape = Edge(self, 0).shape or (
+                Shape(()) if self.op == traits.OLDEST_VARIABLE else None
+            )
         return dtype if isinstance(dtype, DType) else None, shape
 
     def connect(self, edge: Edge) -> None:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.wiring import Wired
 
-_HANDLE, _ASSIGN, _READ = "VarHandleOp", "AssignVariableOp", "ReadVariableOp"
 _REPEAT = re.compile(r"(_\d{1,9}){1,3}$")
 
 
@@ -49,7 +49,7 @@ def _variable_likenesses(name: str, kind: Hashable) -> tuple[Hashable, ...]:
 def _likenesses(node: Node) -> tuple[Hashable, ...]:
     """What to know a node by, from the most exact to the loosest."""
     attr = node.attrs.get
-    if node.op == _HANDLE:
+    if node.op == traits.HANDLE:
         return _variable_likenesses(node.name, (attr("dtype"), attr("shape")))
     types = (node.op, attr("key_dtype"), attr("value_dtype"))
     return (0, types, attr("shared_name")), (1, types), (2, node.op)
@@ -61,7 +61,7 @@ def _stated(program: Program) -> Iterator[tuple[int, Wired]]:
     kept_in = {
         wired.inputs[1].node: wired.inputs[0].node
         for wired in main.nodes
-        if wired.node.op == _ASSIGN
+        if wired.node.op == traits.ASSIGN
         and len(wired.inputs) == 2
         and wired.inputs[1].node in program.graph.saved.asset_nodes
     }
@@ -78,5 +78,5 @@ def _passed_to_calls(program: Program) -> Iterator[tuple[int, Wired]]:
             captures = program.graph.saved.captures.get(function.name, ())
             for number, end in zip(reversed(captures), reversed(call.inputs), strict=False):
                 wired = main.by_name.get(end.node)
-                if wired and wired.node.op != _READ:
+                if wired and wired.node.op != traits.READ:
                     yield number, wired

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.saved import SavedVariable
 from sphinxext.tfops.graph.views.interface import real_signatures
@@ -11,7 +12,6 @@ from sphinxext.tfops.graph.views.objects import object_nodes
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.tensors import element_bytes
 
-_OVERWRITES = frozenset({"Assign", "AssignVariableOp"})
 _WEIGHT_DTYPES = ("float", "bfloat", "complex", "qint", "quint")
 # A vector of these is more often a serialized table than a weight.
 _MATRIX_DTYPES = ("int8", "uint8", "int4", "uint4")
@@ -64,7 +64,7 @@ def _weights_among(
     variables = [one for one in stored if one.is_variable and not _is_random_state(one.stored_name)]
     overwritten: dict[Entry, list[Edge]] = defaultdict(list)
     for entry in entries:
-        if entry.op in _OVERWRITES and entry.inputs:
+        if entry.op in traits.OVERWRITES and entry.inputs:
             overwritten[entry.inputs[0].source] += entry.inputs[1:]
     read = _read_for(results, overwritten)
     # An op without outputs, such as a training step, has only control inputs.

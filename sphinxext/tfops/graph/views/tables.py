@@ -2,22 +2,17 @@
 
 from collections.abc import Hashable, Iterable
 
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.views.model import Entry, Table
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.proto.tensors import element_bytes
 
-# Each takes a table, its keys and its values.
-_FILLS = frozenset(
-    {"InitializeTable", "InitializeTableV2", "LookupTableImport", "LookupTableImportV2"}
-)
-_TABLES = ("HashTable", "MutableHashTable", "MutableDenseHashTable", "AnonymousHashTable")
-
 
 def tables_used(program: Program, entries: Iterable[Entry]) -> list[Table]:
     """Those whose keys the graph holds. Others are filled from an asset or a checkpoint."""
-    used = {_identity(entry) for entry in entries if entry.op.startswith(_TABLES)}
+    used = {_identity(entry) for entry in entries if traits.TABLES.match(entry.op)}
     if not used:
         return []
     trace = Trace(program, ())
@@ -30,7 +25,7 @@ def tables_used(program: Program, entries: Iterable[Entry]) -> list[Table]:
         return []
     tables = {}
     for entry in filling:
-        if entry.op in _FILLS and len(entry.inputs) == 3:
+        if entry.op in traits.TABLE_FILLS and len(entry.inputs) == 3:
             table, keys, values = (edge.source for edge in entry.inputs)
             shapes = (edge.shape for edge in entry.inputs[1:])
             count = next((shape.dims[0] for shape in shapes if shape and shape.dims), -1)
@@ -48,7 +43,9 @@ def _identity(table: Entry) -> Hashable:
 
 def _fills_a_table(program: Program, wired: Wired) -> bool:
     function = program.called_function(wired.node)
-    return any(node.op in _FILLS for node in (function.nodes if function else [wired.node]))
+    return any(
+        node.op in traits.TABLE_FILLS for node in (function.nodes if function else [wired.node])
+    )
 
 
 def _bytes(source: Entry) -> int | None:

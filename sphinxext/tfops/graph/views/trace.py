@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.bodies import nested_bodies, passed_input
 from sphinxext.tfops.graph.model import Function
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.traits import CONSTANTS, VARIABLES
 from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.shapes.inference import shape_in
 from sphinxext.tfops.graph.views import naming
-from sphinxext.tfops.graph.views.calls import nested_bodies, passed_input
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
-from sphinxext.tfops.graph.wiring import CONSTANTS, VARIABLES, Endpoint, Wired
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import Shape
 
 #: Beyond the file's own nodes. A function that is called twice counts twice.
@@ -149,16 +152,20 @@ class Trace:
         for frame, endpoint in passed:
             frame.resolved[endpoint] = edge
             reader = frame.body.by_name.get(endpoint.node)
-            if reader and reader.node.op == "ReadVariableOp":
-                self._note_read(edge.source, reader, frame.body.shape(endpoint))
+            if reader and reader.node.op == traits.READ:
+                self._note_read(edge.source, reader, shape_in(frame.body, endpoint))
             is_computed = len(passed) > 1 and not edge.source.is_stored
-            if is_computed and edge.dtype != "resource" and (shape := frame.body.shape(endpoint)):
+            if (
+                is_computed
+                and edge.dtype != "resource"
+                and (shape := shape_in(frame.body, endpoint))
+            ):
                 edge.source.learned_shapes.setdefault(edge.port, shape)
         return edge
 
     def _note_read(self, source: Entry, reader: Wired, shape: Shape | None) -> None:
         """An input that is read like a variable is one that a traced function captured."""
-        if source.op in ("Placeholder", "_Arg") and source.local_name not in self._fed:
+        if source.op in traits.CAPTURES and source.local_name not in self._fed:
             _, known = source.read_as or (None, None)
             source.folded |= source.read_as is None
             source.read_as = reader.output_dtype(0), known or shape
@@ -224,7 +231,7 @@ class Trace:
         if source := passed_input(wired, 0):
             self._visit(frame, wired)
             self._awaiting.append((frame, source.node))
-        elif op == "NoOp" or op in CONSTANTS or op in VARIABLES:
+        elif op == traits.NO_OP or op in CONSTANTS or op in VARIABLES:
             self._visit(frame, wired)
         elif not self._callee(frame, wired):
             self._entry(frame, name)
@@ -239,7 +246,7 @@ class Trace:
             entry.folded = entry.is_stored and not is_fed
             if wired:
                 self.visited.add(wired)
-                if not is_fed or entry.op == "PlaceholderWithDefault":
+                if not is_fed or entry.op == traits.OPTIONAL_PLACEHOLDER:
                     self._unwired.append((frame, entry))
         return frame.entries[name]
 
@@ -249,7 +256,7 @@ class Trace:
         self._visit(frame, wired)
         for endpoint in wired.inputs:
             entry.connect(self._resolve(frame, endpoint))
-        if entry.op.startswith("ResourceGather") and entry.inputs:
+        if entry.op in traits.PARTIAL_READS and entry.inputs:
             self._note_read(entry.inputs[0].source, wired, None)
         if frame.nesting == MAX_NESTED_BODIES:
             return

@@ -160,3 +160,17 @@ def _nothing_read(folder: Path, diagnostics: Iterable[Diagnostic]) -> InputError
         name = Path(first.path).relative_to(folder).as_posix()
         return InputError(InputError(first.message, first.line).about(name))
     return InputError(f"no op is defined or described in this folder; {EXPECTED}")
+
+
+def read_layers(
+    paths: Iterable[Path], below: Registry, cache: Path | None = None
+) -> tuple[Registry, list[Source | InputError]]:
+    """Lays each source over those before it. One that can't be read gives its error instead."""
+    results: list[Source | InputError] = []
+    for path in paths:
+        try:
+            results.append(source := read_source(path, below.op, cache))
+            below = Registry([*below.sources, source])
+        except InputError as error:
+            results.append(error)
+    return below, results

@@ -11,8 +11,8 @@ from sphinxext.tfops.graph.sketch.model import Part, Sketch
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
 from sphinxext.tfops.render.diagram.dot import dot_source, labels
 from sphinxext.tfops.render.diagram.svg import inline_svg
+from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.writers.text import visible
 from sphinxext.tfops.values import counted
 
 #: More boxes than this can't be read once they are shrunk to one printed page.
@@ -43,7 +43,7 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
 
 def _lay_out(source: str, output_format: str, settings: DiagramSettings) -> bytes:
     def run() -> bytes:
-        return child.run_script(
+        return child.run_job(
             "lay_out",
             [output_format],
             purpose="laying out the diagram",

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from sphinxext.tfops.graph.sketch.families import FAMILIES, family_of
-from sphinxext.tfops.graph.sketch.model import Kind, Part, Sketch
+from sphinxext.tfops.graph.sketch.colours import COLOURS, colour_of
+from sphinxext.tfops.graph.sketch.model import Part, PartKind, Sketch
 from sphinxext.tfops.graph.views.model import Edge
-from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.values import clipped
 
 MAX_WIDTH_POINTS = 4000
@@ -50,18 +50,18 @@ def _text(text: str) -> str:
 def family(part: Part) -> str:
     if part.is_terminal:
         return "terminal"
-    found = min({family_of(entry.op) for entry in part.entries}, key=FAMILIES.index)
+    found = min({colour_of(entry.op) for entry in part.entries}, key=COLOURS.index)
     # Keras spells a normalisation layer out in arithmetic; only its name tells.
     return "norm" if found == "math" and _NORM_NAME.search(part.entries[0].name) else found
 
 
 def _telling_ops(part: Part) -> str:
     counts = Counter(entry.op for entry in part.entries)
-    rank = {op: FAMILIES.index(family_of(op)) for op in counts}
+    rank = {op: COLOURS.index(colour_of(op)) for op in counts}
     telling = sorted(counts, key=rank.__getitem__)[:_MAX_TITLE_OPS]
     # Beside a convolution, the Add of its bias is noise.
     if len(counts) > _MAX_TITLE_OPS or 0 in rank.values():
-        telling = [op for op in telling if rank[op] < FAMILIES.index("math")] or telling
+        telling = [op for op in telling if rank[op] < COLOURS.index("math")] or telling
     return ", ".join(
         f"{count:,} × {op}" if count > 1 else op for op, count in counts.items() if op in telling
     )
@@ -71,14 +71,14 @@ def labels(part: Part) -> tuple[str, str]:
     """A box's main line and its small one."""
     name = clipped(part.name, _MAX_LABEL_LENGTH)
     match part.kind:
-        case Kind.INPUT | Kind.OUTPUT:
+        case PartKind.INPUT | PartKind.OUTPUT:
             return name, part.kind.name.lower()
-        case Kind.REPEAT:
+        case PartKind.REPEAT:
             return f"{part.copies:,} more like the block above", name
-        case Kind.SCOPE:
+        case PartKind.SCOPE:
             return name, clipped(_telling_ops(part), _MAX_LABEL_LENGTH)
     ops = clipped(_telling_ops(part), _MAX_LABEL_LENGTH)
-    return ops, name if part.kind is Kind.OP else f"{name} ({len(part.entries):,} ops)"
+    return ops, name if part.kind is PartKind.OP else f"{name} ({len(part.entries):,} ops)"
 
 
 def _node(part: Part, name: str) -> str:
@@ -89,7 +89,7 @@ def _node(part: Part, name: str) -> str:
     look = ""
     if part.is_terminal:
         look = ', style=filled, penwidth=2, color="#1f2937"'
-    elif part.kind is Kind.REPEAT:
+    elif part.kind is PartKind.REPEAT:
         look = ', style="rounded,filled,dashed", peripheries=2'
     return f'{name} [id={name}, label=<{label}>, fillcolor="{_FILLS[family(part)]}"{look}];'
 

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 from sphinxext.tfops.graph.sketch.model import Part, Sketch
 from sphinxext.tfops.render.diagram import dot
-from sphinxext.tfops.render.writers.text import visible
-from sphinxext.tfops.values import clipped
+from sphinxext.tfops.render.escaping import visible
+from sphinxext.tfops.values import and_more, clipped
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 # The style sheet sets these, in the theme's colours.
@@ -48,8 +48,7 @@ def inline_svg(drawn: bytes, sketch: Sketch, href: Callable[[Part], str], label:
 def _link_box(group: ElementTree.Element, part: Part, href: str) -> None:
     group.set("class", f"tf-box tf-{dot.family(part)}")
     tooltip = ElementTree.Element("title")
-    first, others = part.entries[0], len(part.entries) - 1
-    more = f" and {others:,} more" if others else ""
+    first, more = part.entries[0], and_more(len(part.entries), 1)
     tooltip.text = visible(f"{clipped(first.name)} ({clipped(first.op)}){more}")
     group.insert(0, tooltip)
     if href:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.privacy import key_constants
-from sphinxext.tfops.graph.report import Report
+from sphinxext.tfops.graph.ops.privacy import key_constants
 from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
-from sphinxext.tfops.render.anchors import entry_anchor, slug
+from sphinxext.tfops.render.anchors import entry_anchor, part_anchor
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
 from sphinxext.tfops.render.markdown import markdown_line
 from sphinxext.tfops.render.values import type_text
@@ -22,15 +22,15 @@ def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:
     for side, terminals in (("input", view.inputs), ("output", view.outputs)):
         for terminal in terminals:
             name = terminal.key or "".join(terminal.tensors)
-            anchors.setdefault(f"{side}-{graph_id}/{slug(name)}", terminal)
+            anchors.setdefault(part_anchor(side, graph_id, name), terminal)
     return {terminal: anchor for anchor, terminal in anchors.items()}
 
 
 @dataclass
 class GraphContext:
-    report: Report
+    analysis: Analysis
     view: View
-    #: Unique on the page, and already a slug.
+    #: Unique on the page.
     graph_id: str
     op_links: OpLinks
     strings: bool = False
@@ -124,7 +124,7 @@ class GraphContext:
     @cached_property
     def faults(self) -> dict[Node | None, list[Finding]]:
         by_node = defaultdict(list)
-        for finding in self.report.faults:
+        for finding in self.analysis.faults:
             by_node[finding.node].append(finding)
         return dict(by_node)
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.checks.finding import loader_names, refusing
-from sphinxext.tfops.graph.report import refusals
+from sphinxext.tfops.graph.checks.finding import loader_names, refusals, refusing
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, code
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.node import finding_line
@@ -13,7 +12,7 @@ MAX_FINDINGS = 50
 
 
 def fault_rows(context: GraphContext) -> Iterator[Content]:
-    faults = context.report.faults
+    faults = context.analysis.faults
     refused = refusals(faults)
     if not faults:
         return

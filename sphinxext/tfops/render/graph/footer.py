@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.views import model, roles
+from sphinxext.tfops.graph.views import housekeeping, model
 from sphinxext.tfops.render.content import Box, Inline, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import clipped, counted
 
 _REASONS = {
     model.FOLDED: "folded into the lines above (constants, variables, reads and calls)",
-    roles.CHECKPOINT: "to save or restore checkpoints",
-    roles.INITIALISER: "to initialise variables and tables",
-    roles.TRAINING: "for training",
-    roles.SUMMARY: "to write summaries",
+    housekeeping.CHECKPOINT: "to save or restore checkpoints",
+    housekeeping.INITIALISER: "to initialise variables and tables",
+    housekeeping.TRAINING: "for training",
+    housekeeping.SUMMARY: "to write summaries",
     model.UNREACHED: "that these outputs don't need",
     model.FILTERED: "that the page's include and exclude patterns leave out",
 }
@@ -43,7 +43,7 @@ def render_footer(context: GraphContext) -> Box:
         rows.append(Line([f"Of the file's nodes: {'; '.join(reasons)}."], label="not listed"))
     if view.is_model and view.listed:
         rows.append(_counts(context, "ops listed", Counter(entry.op for entry in view.listed)))
-    rows.append(_counts(context, "ops in the file", context.report.op_counts))
+    rows.append(_counts(context, "ops in the file", context.analysis.op_counts))
     return Box(rows, "tf-footer")
 
 

@@ -12,7 +12,7 @@ from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.faults import fault_rows
 from sphinxext.tfops.render.graph.needs import needs_lines
 from sphinxext.tfops.render.values import type_text
-from sphinxext.tfops.values import byte_size, clipped, counted
+from sphinxext.tfops.values import and_more, byte_size, clipped, counted
 
 MAX_OPEN_TERMINALS = 12
 MAX_NAMES = 12
@@ -27,7 +27,7 @@ def render_header(context: GraphContext) -> Box:
         Line([*_file(context)], label="file"),
         Line([_size(context)], label="size"),
         *_assets(context),
-        *needs_lines(context.report, context.op_links),
+        *needs_lines(context.analysis, context.op_links),
         *fault_rows(context),
     ]
     return Box(rows, "tf-header")
@@ -86,7 +86,7 @@ def _signature(context: GraphContext) -> Iterator[Line]:
 
 
 def _function(context: GraphContext) -> Iterator[Inline]:
-    graph, path = context.report.program.graph, context.view.signature
+    graph, path = context.analysis.graph, context.view.signature
     yield code(clipped(path))
     if fixed := graph.saved.functions[path].fixed:
         yield from [", traced with ", *_names(fixed)]
@@ -100,8 +100,7 @@ def _function(context: GraphContext) -> Iterator[Inline]:
 
 def _names(names: Sequence[str]) -> Iterator[Inline]:
     yield from joined(code(clipped(name)) for name in names[:MAX_NAMES])
-    if names[MAX_NAMES:]:
-        yield f" and {len(names) - MAX_NAMES:,} more"
+    yield and_more(len(names), MAX_NAMES)
 
 
 def _assets(context: GraphContext) -> Iterator[Line]:
@@ -135,7 +134,7 @@ def _file(context: GraphContext) -> Iterator[Inline]:
 
 
 def _size(context: GraphContext) -> str:
-    graph, parameters = context.report.program.graph, context.view.parameters
+    graph, parameters = context.analysis.graph, context.view.parameters
     text = counted(len(graph.nodes), "node")
     if graph.functions:
         inside = sum(len(function.nodes) for function in graph.functions)

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from sphinxext.tfops.graph.limits import FIRST_TO_IGNORE_UNKNOWN_ATTRS
+from sphinxext.tfops.graph.analysis import Analysis
+from sphinxext.tfops.graph.compat.needs import Decider, Needs
+from sphinxext.tfops.graph.compat.releases import FIRST_TO_IGNORE_UNKNOWN_ATTRS
 from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.needs import Decider, Needs
-from sphinxext.tfops.graph.report import Report
 from sphinxext.tfops.registry.history import OLDEST, version_text
 from sphinxext.tfops.render.content import Inline, Line, OpLinks, code, joined
 from sphinxext.tfops.render.markdown import markdown_line
-from sphinxext.tfops.values import clipped
+from sphinxext.tfops.values import and_more, clipped
 
 MAX_REASONS = 3
 MAX_OPS = 30
 
 
-def needs_lines(report: Report, links: OpLinks) -> Iterator[Line]:
-    graph, needs = report.program.graph, report.needs
+def needs_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
+    graph, needs = analysis.graph, analysis.needs
     if graph.format is Format.PYTHON:  # Nobody loads a trace, so it needs nothing.
         return
     rows: list[list[Inline]] = [[*_release(needs, links)] if graph.loaders else ["TensorFlow.js"]]
@@ -26,7 +26,9 @@ def needs_lines(report: Report, links: OpLinks) -> Iterator[Line]:
     if custom := (*needs.custom_ops, *needs.unknown_ops):
         rows.append(["a library that registers ", *_ops(custom, links)])
     if needs.xla and graph.loaders:
-        uses: list[Inline] = [*_ops(needs.xla_ops, links)] or [code("jit_compile=True")]
+        uses: list[Inline] = (
+            [*_ops(needs.xla_ops, links)] if needs.xla_ops else [code("jit_compile=True")]
+        )
         rows.append(["a build with XLA, for ", *uses])
     if needs.python_types:
         types = _ops(needs.python_types, lambda _: None)
@@ -39,15 +41,14 @@ def needs_lines(report: Report, links: OpLinks) -> Iterator[Line]:
 
 def _ops(names: Sequence[str], links: OpLinks) -> Iterator[Inline]:
     yield from joined(code(clipped(name), link=links(name)) for name in names[:MAX_OPS])
-    if len(names) > MAX_OPS:
-        yield f" and {len(names) - MAX_OPS:,} more"
+    yield and_more(len(names), MAX_OPS)
 
 
 def _reasons(deciders: Sequence[Decider], links: OpLinks) -> Iterator[Inline]:
     for index, decider in enumerate(deciders[:MAX_REASONS]):
         yield from ["; " if index else "", *markdown_line(decider.text, links)]
     if len(deciders) > MAX_REASONS:
-        yield f"; and {len(deciders) - MAX_REASONS:,} more"
+        yield f";{and_more(len(deciders), MAX_REASONS)}"
 
 
 def _release(needs: Needs, links: OpLinks) -> Iterator[Inline]:

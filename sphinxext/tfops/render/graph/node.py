@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sphinxext.tfops.graph import explain
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, loader_names, refusing
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.privacy import is_private_device, is_private_name
+from sphinxext.tfops.graph.ops import explain
+from sphinxext.tfops.graph.ops.privacy import is_private_device, is_private_name
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
-from sphinxext.tfops.render.content import Box, Content, Inline, Line, Span, code, joined
+from sphinxext.tfops.render.content import Content, Inline, Item, Line, Span, code, joined
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
 from sphinxext.tfops.render.values import tensor_values, type_text, value_count
@@ -24,12 +24,11 @@ _VERDICTS = {
 }
 
 
-def render_node(context: GraphContext, entry: Entry) -> Box:
+def render_node(context: GraphContext, entry: Entry) -> Item:
     wired = entry.wired
     assert wired
     meaning = explain.node_meaning(entry)
-    rows = [
-        _head(context, entry, wired),
+    rows: list[Content] = [
         *context.notes.get(entry, ()),
         *map(finding_line, context.faults.get(wired.node, ())),
         *([Line(context.markdown(meaning), "tf-explained")] if meaning else ()),
@@ -38,7 +37,7 @@ def render_node(context: GraphContext, entry: Entry) -> Box:
         *attr_rows(context, wired, bool(meaning)),
         *_placement(context, entry, wired),
     ]
-    return Box(rows, "tf-node", context.anchor(entry))
+    return Item(_head(context, entry, wired), rows, "tf-node", context.anchor(entry), True)
 
 
 def finding_line(finding: Finding, *lead: Inline) -> Line:

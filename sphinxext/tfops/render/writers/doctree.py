@@ -16,6 +16,7 @@ from sphinxext.tfops.render.content import (
     Formula,
     Heading,
     Inline,
+    Item,
     Items,
     Line,
     Markup,
@@ -24,8 +25,8 @@ from sphinxext.tfops.render.content import (
     Table,
     joined,
 )
+from sphinxext.tfops.render.escaping import visible, visible_lines
 from sphinxext.tfops.render.writers.references import reference_node
-from sphinxext.tfops.render.writers.text import visible, visible_lines
 
 _INLINE_NODES = {
     "span": nodes.inline,
@@ -88,13 +89,13 @@ class DoctreeWriter:
         )
 
     def block(self, content: Content) -> Iterator[nodes.Node]:
-        if isinstance(content, Line | Box | Fold):
+        if isinstance(content, Line | Box | Item | Fold):
             yield from _target(content.anchor)
         match content:
             case Line():
                 yield nodes.paragraph("", "", *self.inlines(content.content))
-            case Box(children=[Line(classes="tf-node-head" | "tf-member-head") as head, *body]):
-                yield self.entry(head, body)
+            case Item():
+                yield self.entry(content.head, content.children)
             case Box():
                 yield from self.blocks(content.children)
             case Fold():

@@ -12,6 +12,7 @@ from sphinxext.tfops.render.content import (
     Formula,
     Heading,
     Inline,
+    Item,
     Items,
     Line,
     Markup,
@@ -19,7 +20,7 @@ from sphinxext.tfops.render.content import (
     Span,
     Table,
 )
-from sphinxext.tfops.render.writers.text import visible
+from sphinxext.tfops.render.escaping import visible
 
 #: Content that only Sphinx can write: it highlights code, sets maths and knows every node.
 Delegated = Code | Formula | Authored
@@ -57,6 +58,9 @@ class HtmlWriter:
                 write("</span></p>\n")
             case Box():
                 self.wrap("div", _attributes(content.classes, content.anchor), content.children)
+            case Item():
+                attributes = _attributes(content.classes, content.anchor)
+                self.wrap("div", attributes, [content.head, *content.children])
             case Fold():
                 is_open = ' open="open"' if content.is_open else ""
                 write(f"<details{_attributes(content.classes, content.anchor)}{is_open}><summary>")

@@ -5,8 +5,8 @@ from html import escape
 
 from sphinxext.tfops.render import STATIC
 from sphinxext.tfops.render.content import Content
+from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
-from sphinxext.tfops.render.writers.text import visible
 
 GENERATOR = '<meta name="generator" content="sphinxext-tfops">'
 _THEME = """

@@ -10,13 +10,14 @@ from sphinxext.tfops.render.content import (
     Fold,
     Formula,
     Heading,
+    Item,
     Items,
     Line,
     Quote,
     Table,
     plain_text,
 )
-from sphinxext.tfops.render.writers.text import visible, visible_lines
+from sphinxext.tfops.render.escaping import visible, visible_lines
 
 _PROSE_WIDTH = 96
 _LABEL_WIDTH = 12
@@ -37,20 +38,20 @@ def _lines(contents: Iterable[Content], is_compact: bool = False) -> Iterator[st
     gap = [] if is_compact else [""]
     for content in contents:
         match content:
-            case Line(label=None) if is_compact and "tf-node-head" in content.classes:
-                yield visible(plain_text(content.content))
             case Line(label=None):
                 text = visible(plain_text(content.content))
                 yield from [*gap, *textwrap.wrap(text, _PROSE_WIDTH, break_long_words=False), *gap]
             case Line(label=label) if label is not None:
                 name = visible(plain_text([label]))
                 yield f"  {name:<{_LABEL_WIDTH}} {visible(plain_text(content.content))}"
-            case Box(classes="tf-member-body"):
+            case Item(is_tabular=True):
+                yield from ["", visible(plain_text(content.head.content))]
+                yield from _lines(content.children, True)
+            case Item():
+                yield from _lines([content.head], True)
                 yield from _indented(_lines(content.children, True), "    ")
             case Box():
-                is_entry = content.classes.startswith(("tf-node", "tf-member"))
-                yield from [""] * content.classes.startswith("tf-node")
-                yield from _lines(content.children, is_compact or is_entry)
+                yield from _lines(content.children, is_compact)
             case Fold(is_digest=True):
                 yield f"  {visible(plain_text(content.summary))}"
             case Fold():

@@ -7,6 +7,7 @@ from sphinxext.tfops.render.content import (
     Code,
     Content,
     Fold,
+    Item,
     Items,
     Line,
     Quote,
@@ -21,6 +22,8 @@ def texts(contents: Iterable[Content]) -> Iterator[str]:
             yield plain_text([content.label or "", " ", *content.content])
         elif isinstance(content, Box | Fold | Quote):
             yield from texts(content.children)
+        elif isinstance(content, Item):
+            yield from texts([content.head, *content.children])
         elif isinstance(content, Items):
             yield from texts(child for item in content.items for child in item)
         elif isinstance(content, Table):

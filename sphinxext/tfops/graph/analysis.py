@@ -1,0 +1,96 @@
+"""The one way from a graph's origin and an author's options to all that is said of it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.checks import check_graph
+from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding
+from sphinxext.tfops.graph.compat.needs import Needs, Survey
+from sphinxext.tfops.graph.model import Graph
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.readers import Origin, read_graph
+from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
+from sphinxext.tfops.graph.views.build import build_view
+from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
+from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.registry.registry import Registry
+
+#: Past this many nodes in all, the graphs that were used longest ago are read again when needed.
+MAX_KEPT_NODES = 100_000
+MAX_KEPT_VIEWS = 8
+
+
+class Analysis:
+    """One graph. Each part is worked out when it is first asked for."""
+
+    def __init__(self, graph: Graph, registry: Registry) -> None:
+        self.graph = graph
+        self.program = Program(graph, registry)
+        #: Functions included.
+        self.op_counts = Counter(node.op for node in graph.all_nodes())
+        self._views: dict[ViewOptions, View] = {}
+
+    @cached_property
+    def findings(self) -> Sequence[Finding]:
+        return check_graph(self.program)
+
+    @property
+    def faults(self) -> list[Finding]:
+        """The findings for a docs page.
+
+        A missing custom op is a need, not a fault, and TensorFlow never loads a TF.js model.
+        """
+        if not self.graph.loaders:
+            return []
+        return [finding for finding in self.findings if finding.rule != UNKNOWN_OP]
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.program)
+
+    @cached_property
+    def needs(self) -> Needs:
+        return self.survey.needs()
+
+    def view(self, given: Mapping[str, Any]) -> View:
+        """`given` has the parsed value of each option that was used. Raises InputError."""
+        options, selection = view_options(given)
+        if options not in self._views:
+            if len(self._views) == MAX_KEPT_VIEWS:
+                self._views.popitem()
+            self._views[options] = build_view(self.program, options)
+        return select(self._views[options], selection)
+
+    @property
+    def kept_nodes(self) -> int:
+        return self.op_counts.total() * (1 + len(self._views))
+
+
+class Analyses:
+    """Reads each graph once, for as long as memory allows."""
+
+    def __init__(self, registry: Registry, jobs: JobSettings | None = None) -> None:
+        self._registry = registry
+        self._jobs = jobs
+        #: In the order of their last use.
+        self._kept: dict[Origin, Analysis] = {}
+        self._failures: dict[Origin, InputError] = {}
+
+    def of(self, origin: Origin) -> Analysis:
+        """Raises InputError."""
+        analysis = self._kept.pop(origin, None) or self._read(origin)
+        while sum(other.kept_nodes for other in self._kept.values()) > MAX_KEPT_NODES:
+            del self._kept[next(iter(self._kept))]
+        self._kept[origin] = analysis
+        return analysis
+
+    def _read(self, origin: Origin) -> Analysis:
+        if origin not in self._failures:
+            try:
+                return Analysis(read_graph(origin, self._jobs), self._registry)
+            except InputError as error:
+                self._failures[origin] = error
+        raise self._failures[origin]

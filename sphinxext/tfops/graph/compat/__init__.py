@@ -1,0 +1,1 @@
+"""Which releases and runtimes take a graph."""

@@ -1,0 +1,189 @@
+"""The project's own site, built in four themes and read in Chromium."""
+
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from projects import ROOT, Build
+
+from sphinxext.tfops.registry import bundled
+
+THEMES = ["furo", "sphinx_rtd_theme", "pydata_sphinx_theme", "alabaster"]
+# Only these have a dark mode.
+LOOKS = [*((theme, "light") for theme in THEMES), ("furo", "dark"), ("pydata_sphinx_theme", "dark")]
+PAGES = [
+    "index.html",
+    "gallery/lstm.html",
+    "howto/custom-ops.html",
+    "ops/rnn.html",
+]
+OURS = ".tf-graph, .tf-op, .tf-op-index"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, tf):
+    """Builds a theme on first use, and gives its folder."""
+    root = tmp_path_factory.mktemp("site")
+    shutil.copytree(
+        ROOT / "docs", root / "docs", ignore=shutil.ignore_patterns("_build", "_models", "ops")
+    )
+    shutil.copy(ROOT / "CHANGELOG.md", root)
+
+    @cache
+    def build(theme):
+        command = [
+            sys.executable,
+            "-m",
+            "sphinx",
+            "-qWn",
+            "-d",
+            "doctrees",
+            "docs",
+            theme,
+            "-D",
+            f"html_theme={theme}",
+        ]
+        result = subprocess.run(command, cwd=root, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return root / theme
+
+    return build
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="module")
+def visit(site):
+    chromium = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if chromium is None:
+        pytest.skip("Chromium is not on PATH")
+    server = ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(QuietHandler, directory=site("furo").parent)
+    )
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    origin = f"http://127.0.0.1:{server.server_port}"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def open_page(path, theme="furo", width=1280, **options):
+            site(theme)
+            for context in browser.contexts:
+                context.close()
+            page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+            page.route(lambda url: not url.startswith(origin), lambda route: route.abort())
+            page.goto(f"{origin}/{theme}/{path}")
+            return page
+
+        yield open_page
+        browser.close()
+    server.shutdown()
+    server.server_close()
+
+
+def test_the_site_has_an_anchor_for_every_op_and_its_links_land(site):
+    html = "".join(path.read_text("utf-8") for path in site("furo").glob("ops/*.html"))
+    assert (
+        set(re.findall(r'<section class="tf-op" id="op-([^"]+)"', html)) >= bundled.names().keys()
+    )
+    assert Build(site("furo"), [], []).broken_links() == []
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_nothing_of_ours_scrolls_a_phones_page_sideways(visit, theme):
+    for path in [*PAGES, "ops/index.html", "ops/nn.html", "gallery/resnet.html"]:
+        page = visit(path, theme, width=375)
+        page.evaluate(
+            "document.querySelectorAll('.tf-graph details').forEach(fold => fold.open = true)"
+        )
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+
+
+@pytest.mark.parametrize(("theme", "scheme"), LOOKS)
+def test_axe_finds_nothing_serious(visit, theme, scheme):
+    for path in PAGES:
+        page = visit(path, theme, color_scheme=scheme)
+        # Code blocks and headings are the theme's own markup.
+        scope = {"include": [OURS], "exclude": [".highlight, .headerlink"]}
+        violations = Axe().run(page, context=scope).response["violations"]
+        serious = [one for one in violations if one["impact"] in ("serious", "critical")]
+        assert [
+            (path, one["id"], one["nodes"][0]["html"], one["nodes"][0]["any"]) for one in serious
+        ] == []
+
+
+def test_the_diagram_follows_the_theme(visit):
+    def ink(scheme):
+        text = visit("index.html", color_scheme=scheme).locator(".tf-box text").first
+        return sum(map(int, re.findall(r"\d+", text.evaluate("e => getComputedStyle(e).fill"))[:3]))
+
+    assert ink("light") < 200 < 500 < ink("dark")
+
+
+def test_a_tall_diagram_leaves_room_and_its_link_opens_the_nodes_group(visit):
+    page = visit("gallery/resnet.html")
+    assert page.locator(".tf-diagram").bounding_box()["height"] <= 800 * 0.7
+    link = page.locator(".tf-diagram .tf-layer a").nth(12)
+    target = page.locator(f'[id="{link.get_attribute("href")[1:]}"]')
+    expect(target).to_be_hidden()
+    link.click()
+    expect(target).to_be_in_viewport()
+    assert target.evaluate("e => getComputedStyle(e).backgroundColor") != "rgba(0, 0, 0, 0)"
+
+
+def test_by_keyboard_alone(visit):
+    page = visit("gallery/lstm.html")
+
+    def tab_to(selector):
+        for _ in range(150):
+            page.keyboard.press("Tab")
+            if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reached {selector}")
+
+    svg = page.locator(".tf-diagram svg")
+    before = svg.bounding_box()["width"]
+    tab_to("[aria-label='Zoom in']")
+    page.keyboard.press("Enter")
+    assert svg.bounding_box()["width"] > before * 1.2
+    tab_to(".tf-diagram")
+    tab_to(".tf-list input")
+    page.keyboard.type("tanh")
+    assert set(page.locator(".tf-node:visible .tf-node-op").all_text_contents()) == {"Tanh"}
+    tab_to(".tf-group > summary")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tf-node:visible")).to_have_count(0)
+
+
+def test_the_index_filters_and_an_ops_anchor_lands_on_its_row(visit):
+    page = visit("ops/index.html#op-Conv2D")
+    expect(page.locator("#op-Conv2D")).to_be_in_viewport()
+    page.get_by_label("Filter ops").fill("nonmaxsuppressionv5")
+    expect(page.locator(".tf-op-index tbody tr:visible").first).to_contain_text(
+        "NonMaxSuppressionV5"
+    )
+    expect(page.locator("#op-Conv2D")).to_be_hidden()
+
+
+def test_it_reads_without_javascript(visit):
+    page = visit("index.html", java_script_enabled=False)
+    expect(page.locator(".tf-node").first).to_be_visible()
+    expect(page.locator(".tf-diagram svg")).to_be_visible()
+    expect(page.locator(".tf-tools")).to_have_count(0)
+
+
+def test_searching_for_an_op_finds_its_section_first(visit):
+    page = visit("search.html?q=Conv2D")
+    first = page.locator("#search-results li a").first
+    expect(first).to_have_attribute("href", re.compile(r"ops/nn\.html.*#op-Conv2D$"))
