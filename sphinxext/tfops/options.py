@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sphinxext.tfops.values import Shape
+
 NUL_MESSAGE = "holds a NUL character; remove it"
 
 
@@ -50,6 +52,27 @@ def _count(value: str | None) -> int:
     return int(digits)
 
 
+_INPUT_SHAPE = re.compile(r"[\s,;]*([^\s=]+)\s*=\s*([\[(][^=]*?[\])]|\S*?)[,;]?(?:\s+|$)")
+
+
+def _input_shapes(value: str | None) -> tuple[tuple[str, Shape], ...]:
+    rest, shapes = " ".join(text(value).split()), []
+    while rest:
+        found = _INPUT_SHAPE.match(rest)
+        written = found[2].strip("[]() ").lower() if found else ""
+        sizes = [] if written in ("", "scalar") else re.split(r" ?[x×,] ?", written.rstrip(","))
+        sizes = ["-1" if size in ("?", "none", "-1") else size for size in sizes]
+        if (
+            not found
+            or not found[2]
+            or not all(re.fullmatch(r"-1|[0-9]{1,18}", it) for it in sizes)
+        ):
+            raise ValueError("write each as NAME=SIZES, as in image=1x224x224x3 ids=?x128")
+        shapes.append((found[1], Shape(tuple(map(int, sizes)))))
+        rest = rest[found.end() :]
+    return tuple(shapes)
+
+
 #: Shared by ``tf-graph`` and ``tfops show``.
 GRAPH_OPTIONS = {
     "view": Option(
@@ -70,10 +93,15 @@ GRAPH_OPTIONS = {
         words,
     ),
     "outputs": Option("Nodes or tensors to start from, in place of a signature.", "NAMES", words),
+    "input-shapes": Option(
+        "Shapes for inputs, by key, node or tensor name: `image=1x224x224x3 ids=?x128`.",
+        "SHAPES",
+        _input_shapes,
+    ),
     "include": Option("List only the nodes whose names match one of these globs.", "GLOBS", words),
     "exclude": Option("Leave out the nodes whose names match one of these globs.", "GLOBS", words),
     "max-nodes": Option("List at most this many nodes: 2000 by default, 0 for all.", "N", _count),
     "strings": Option("Show string tensors, and attributes that may hold a path, address or key."),
     "no-diagram": Option("Leave out the diagram."),
-    "infer-shapes": Option("Have TensorFlow work out the shapes that the file lacks."),
+    "infer-shapes": Option("Have TensorFlow infer the shapes of the ops that have no rule here."),
 }

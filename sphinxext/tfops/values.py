@@ -110,3 +110,13 @@ def counted(number: int, noun: str) -> str:
 def and_more(count: int, shown: int) -> str:
     """What follows the first `shown` of a list's `count` items."""
     return f" and {count - shown:,} more" if count > shown else ""
+
+
+def rounded_count(number: int) -> str:
+    """``9,472``, ``118 M``, ``3.86 G``: as papers give a model's work."""
+    if number < 1_000_000:
+        return f"{number:,}"
+    rounded = float(f"{min(number, 10**30):.3g}")
+    units = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"))
+    scaled, unit = next((rounded / size, unit) for size, unit in units if rounded >= size)
+    return f"{scaled:,.{2 if scaled < 10 else 1 if scaled < 100 else 0}f} {unit}"

@@ -15,6 +15,7 @@ from sphinxext.tfops.cli.common import (
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.readers import Origin
+from sphinxext.tfops.graph.views.model import View
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 from sphinxext.tfops.render.content import Line
 from sphinxext.tfops.render.diagram import DiagramSettings
@@ -22,6 +23,7 @@ from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.page import render_graph
 from sphinxext.tfops.render.writers.standalone import GENERATOR, standalone_page
 from sphinxext.tfops.render.writers.terminal import terminal_text
+from sphinxext.tfops.values import clipped
 
 
 def run(arguments: Namespace) -> Result:
@@ -35,8 +37,10 @@ def run(arguments: Namespace) -> Result:
             origin = Origin.of(path.resolve().parent, require_utf8(file_text(path)), given)
         analysis = Analyses(registry).of(origin)
         view = analysis.view(given)
-    if problem := analysis.graph.reading.problem:
-        complain(problem.about(path))
+    if view.problem:
+        complain(view.problem.about(path))
+    if view.cost and view.cost.total is None and (advice := _to_count_cost(view)):
+        complain(advice)
 
     context = GraphContext(analysis, view, "graph", web_links(registry), "strings" in given)
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
@@ -46,6 +50,19 @@ def run(arguments: Namespace) -> Result:
         return terminal_text(content), OK
     page = _write(arguments.output, standalone_page(path.resolve().name, content))
     return f"{page}\n", OK
+
+
+def _to_count_cost(view: View) -> str:
+    """Names the inputs whose open sizes keep the multiply-adds from being counted."""
+    unsized = {f"{name}:{port}" for name, port in view.cost.unsized_inputs} if view.cost else ()
+    open_inputs = [
+        f"{one.key or one.tensors[0].removesuffix(':0')}="
+        + (str(one.shape)[1:-1].replace(",", "x") if one.shape and one.shape.dims else "SIZES")
+        for one in view.inputs
+        if len(one.tensors) == 1 and {one.tensors[0], f"{one.tensors[0]}:0"} & {*unsized}
+    ]
+    given = clipped(" ".join(open_inputs))
+    return given and f"to count multiply-adds, fill in the sizes of --input-shapes '{given}'"
 
 
 def _write(folder: Path, html: str) -> Path:

@@ -13,6 +13,7 @@ from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
 from sphinxext.tfops.graph.views.select import select
@@ -29,6 +30,7 @@ class Analysis:
     def __init__(self, graph: Graph, registry: Registry) -> None:
         self.graph = graph
         self.program = Program(graph, registry)
+        self.shapes = Shapes(self.program)
         #: Functions included.
         self.op_counts = Counter(node.op for node in graph.all_nodes())
         self._views: dict[ViewOptions, View] = {}
@@ -61,7 +63,7 @@ class Analysis:
         if options not in self._views:
             if len(self._views) == MAX_KEPT_VIEWS:
                 self._views.popitem()
-            self._views[options] = build_view(self.program, options)
+            self._views[options] = build_view(self.shapes, options)
         return select(self._views[options], selection)
 
     @property

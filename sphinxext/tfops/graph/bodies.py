@@ -6,6 +6,7 @@ from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
+from sphinxext.tfops.values import Func, Value
 
 # Ops whose bodies take the node's own inputs, from this one on.
 _FIRST_PASSED_INPUT = {**dict.fromkeys(traits.BRANCHES, 1), **dict.fromkeys(traits.LAUNCHERS, 0)}
@@ -41,13 +42,30 @@ def nested_bodies(
     elif op in traits.LOOPS and (loop_body := {attr: one for _, one, attr in bodies}.get("body")):
         passed = {
             index: wired.inputs[index]
-            for index in _loop_invariants(program, loop_body)
+            for index in loop_invariants(program, loop_body)
             if index < len(wired.inputs)
         }
     for title, function, attr in sorted(bodies, key=lambda body: body[0] not in _TITLE_ORDER):
         names = [arg.name for arg in function.signature.inputs]
         bound = {name: passed[index] for index, name in enumerate(names) if index in passed}
         yield title, function, bound or dict(zip(names[::-1], _captured(wired, attr), strict=False))
+
+
+def _named(program: Program, value: Value) -> Function | None:
+    return program.functions.get(value.name) if isinstance(value, Func) else None
+
+
+def branches(program: Program, wired: Wired) -> list[Function | None]:
+    """In the order of the index that picks them: for an If, "else" is 0."""
+    if wired.node.op in traits.IFS:
+        return [_named(program, wired.attr(name)) for name in ("else_branch", "then_branch")]
+    listed = wired.attr("branches")
+    return [_named(program, one) for one in listed] if isinstance(listed, tuple) else []
+
+
+def loop_parts(program: Program, wired: Wired) -> tuple[Function | None, Function | None]:
+    """A While's condition and body."""
+    return _named(program, wired.attr("cond")), _named(program, wired.attr("body"))
 
 
 def _captured(wired: Wired, attr: str) -> Iterator[Endpoint]:
@@ -60,7 +78,7 @@ def _captured(wired: Wired, attr: str) -> Iterator[Endpoint]:
                 yield from reversed(wired.inputs[start : start + (length or 0)])
 
 
-def _loop_invariants(program: Program, function: Function) -> Iterator[int]:
+def loop_invariants(program: Program, function: Function) -> Iterator[int]:
     """The loop variables that the body returns untouched, such as weights."""
     body = program.body(function)
     for index, (arg, (_, endpoint)) in enumerate(zip(body.args, body.returns, strict=False)):

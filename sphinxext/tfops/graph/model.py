@@ -1,11 +1,11 @@
 """A graph as its file states it. Nothing here depends on the registry."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import TypeAlias
 
-from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.loading import Loading
 from sphinxext.tfops.graph.saved import SavedParts
 from sphinxext.tfops.registry.model import Op
@@ -92,15 +92,18 @@ class Signature:
     outputs: tuple[Port, ...]
 
 
+ShapesByNode: TypeAlias = Mapping[Node, tuple[Shape, ...]]
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """What it took to get a graph, besides its own file."""
 
     also_read: tuple[Path, ...] = ()
-    #: Why TensorFlow could not infer shapes. The graph is still worth showing.
-    problem: InputError | None = None
     #: Of the run of the Python code that gave the graph.
     run_id: str = ""
+    #: Has TensorFlow infer shapes, given those of some placeholders. Raises ChildError.
+    ask_tensorflow: Callable[[Mapping[str, Shape]], ShapesByNode] | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,7 +1,7 @@
 """A graph and its functions, with every node wired to its inputs."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.model import Function, Graph, Node
@@ -87,7 +87,27 @@ class Body:
 
     @cached_property
     def ordered(self) -> list[Wired]:
-        """Each node after its inputs; file order breaks ties, and cycles."""
+        return self.in_dependency_order()
+
+    @cached_property
+    def callers(self) -> list[Wired]:
+        """The nodes that name a function of the library."""
+        program = self.program
+        ops = {wired.node.op for wired in self.nodes} if program.functions else ()
+        calling = {op for op in ops if op in program.functions or _may_call(program.op(op))}
+        return [
+            one for one in self.nodes if one.node.op in calling and any(program.callees(one.node))
+        ]
+
+    @cached_property
+    def has_back_edges(self) -> bool:
+        return any(wired.node.op in traits.NEXT_ITERATIONS for wired in self.nodes)
+
+    def in_dependency_order(self, last: Container[str] = ()) -> list[Wired]:
+        """Each node after its inputs; file order breaks ties, and cycles.
+
+        The nodes of the ops in `last` wait until nothing else can go, and then the latest goes.
+        """
         position = {wired: index for index, wired in enumerate(self.nodes)}
         waiting = [0] * len(self.nodes)
         followers: list[list[int]] = [[] for _ in self.nodes]
@@ -98,16 +118,23 @@ class Body:
                     followers[position[producer]].append(index)
         ready = [index for index, count in enumerate(waiting) if not count]
         stuck = (index for index in range(len(waiting)) if waiting[index] > 0)
+        late: list[int] = []
         ordered: list[Wired] = []
         while len(ordered) < len(self.nodes):
-            index = heapq.heappop(ready) if ready else next(stuck)
+            index = heapq.heappop(ready) if ready else late.pop() if late else next(stuck)
             waiting[index] = 0
             ordered.append(self.nodes[index])
             for follower in followers[index]:
                 waiting[follower] -= 1
-                if waiting[follower] == 0:
+                if waiting[follower] == 0 and self.nodes[follower].node.op in last:
+                    late.append(follower)
+                elif waiting[follower] == 0:
                     heapq.heappush(ready, follower)
         return ordered
+
+
+def _may_call(op: Op | None) -> bool:
+    return op is None or any("func" in attr.kind for attr in op.attrs.values())
 
 
 def is_back_edge(producer: Node, consumer: Node) -> bool:
@@ -129,6 +156,7 @@ class Program:
         self.functions = {function.name: function for function in reversed(graph.functions)}
         self._ops: dict[str, Op | None] = {}
         self._fixed_slots: dict[str, tuple[Slot, ...]] = {}
+        self._has_list_inputs: dict[str, bool] = {}
         self._bodies: dict[Function, Body] = {}
         self.list_expansion_left = _MAX_LIST_EXPANSION
 
@@ -149,6 +177,18 @@ class Program:
             if not any(arg.is_list for arg in op.outputs):
                 self._fixed_slots[wired.node.op] = slots
         return slots
+
+    def has_its_inputs(self, wired: Wired) -> bool:
+        """Whether a node has as many inputs as its op takes. TensorFlow.js doesn't count them."""
+        op = wired.op
+        if op is None or not self.graph.loaders:
+            return True
+        if op.name not in self._has_list_inputs:
+            self._has_list_inputs[op.name] = any(arg.is_list for arg in op.inputs)
+        if not self._has_list_inputs[op.name]:
+            return len(wired.inputs) == len(op.inputs)
+        _, start, length = wired.slots(op.inputs)[-1]
+        return length is not None and len(wired.inputs) == start + length
 
     @cached_property
     def main(self) -> Body:

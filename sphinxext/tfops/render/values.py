@@ -27,9 +27,10 @@ _MAX_STRING_LENGTH = 120
 
 
 def type_text(dtype: DType | None, shape: Shape | None) -> str:
-    """``float32[?,224,224,3]``, or as much of it as is known."""
-    has_shape = shape is not None and shape.dims is not None and dtype != "resource"
-    return f"{dtype or ''}{clipped(str(shape), 100) if has_shape else ''}"
+    """``float32[?,224,224,3]``. A scalar has ``[]``, and a tensor of unknown rank ``[…]``."""
+    if dtype == "resource" or not (dtype or shape):
+        return dtype or ""
+    return f"{dtype or ''}{clipped(str(shape or Shape(None)), 100)}"
 
 
 def _number(number: float, is_double: bool) -> str:

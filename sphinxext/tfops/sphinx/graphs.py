@@ -46,9 +46,9 @@ def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
             domain.note_input(docname, "file", path)
         if reading.run_id:
             page.run_ids[place] = reading.run_id
-        if reading.problem:
+        if view.problem:
             page.has_failed = True
-            _warn_of(reading.problem, request)
+            _warn_of(view.problem, request)
         warn_of_faults(analysis, _subject(request), request.location)
         if release:
             warn_of_version(analysis, parse_version(release), _subject(request), request.location)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sphinxext.tfops.graph.ops.slices import MASKS, subscript
-from sphinxext.tfops.graph.shapes.inference import declared_shape
+from sphinxext.tfops.graph.ops.traits import empty_shape_means_any
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS
@@ -145,7 +145,7 @@ def node_meaning(entry: Entry) -> str:
     if wired is None:
         return ""
     if wired.attr("shape") == Shape(()) and entry.op == "Placeholder":
-        is_any = declared_shape(entry.body, wired) is None
+        is_any = empty_shape_means_any(entry.op, entry.body.program.graph.producer)
         return "In a graph this old, an empty `shape` allows any shape." if is_any else ""
     if entry.op == "XlaCallModule":
         module = wired.attr("module")

@@ -59,6 +59,8 @@ ENTERS, EXITS = ops("Enter RefEnter"), ops("Exit RefExit")
 SWITCHES, MERGES = ops("Switch RefSwitch"), ops("Merge RefMerge _XlaMerge")
 NEXT_ITERATIONS = ops("NextIteration RefNextIteration")
 LOOP_CONDITION = "LoopCond"
+#: Which tensor they give depends on a function, or on a condition.
+STEERING = CALLS | BRANCHES | LOOPS | SWITCHES | MERGES
 
 
 def empty_shape_means_any(op: str, producer: int | None) -> bool:

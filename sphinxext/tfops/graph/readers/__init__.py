@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops.child import tensorflow_files
-from sphinxext.tfops.errors import ChildError, InputError
+from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format, Graph, Reading
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.readers.dispatch import parse_file
 from sphinxext.tfops.graph.readers.locate import graph_file, naming
 from sphinxext.tfops.graph.readers.tensorflow_jobs import (
     JobSettings,
-    add_inferred_shapes,
+    shape_inquiry,
     trace_python,
 )
 from sphinxext.tfops.proto.text import parse_text
@@ -61,11 +61,8 @@ def read_graph(origin: Origin | Path, jobs: JobSettings | None = None) -> Graph:
         parsed, run_id = trace_python(origin.text, origin.path, jobs)
     else:
         parsed = Parsed(Format.GRAPH_DEF, parse_text(origin.text, "GraphDef"))
-    problem = None
-    if origin.infer_shapes:
-        try:
-            add_inferred_shapes(parsed, jobs)
-        except ChildError as error:
-            problem = error
-    also_read = tuple(tensorflow_files() if origin.infer_shapes else ())
-    return replace(graph_from_parsed(parsed), reading=Reading(also_read, problem, run_id))
+    graph = graph_from_parsed(parsed)
+    if not origin.infer_shapes:
+        return replace(graph, reading=Reading(parsed.also_read, run_id))
+    ask = shape_inquiry(parsed, graph, jobs)
+    return replace(graph, reading=Reading((*parsed.also_read, *tensorflow_files()), run_id, ask))

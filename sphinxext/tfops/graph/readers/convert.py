@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops.errors import InputError
@@ -30,6 +31,7 @@ class Parsed:
     chosen: str = ""
     stored_bytes: Mapping[str, int] = field(default_factory=dict)
     is_in_saved_models_place: bool = False
+    also_read: tuple[Path, ...] = ()
 
 
 def node_lists(graph_def: Any) -> list[tuple[str, Any]]:

@@ -4,13 +4,14 @@ import hashlib
 import io
 import json
 import uuid
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops import child
 from sphinxext.tfops.cache import cached, fingerprint
-from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.model import Format, Graph, ShapesByNode
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.traces import Trace, search_path, trace_key
@@ -18,6 +19,7 @@ from sphinxext.tfops.observed import state_of
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.slim import parse_range
 from sphinxext.tfops.proto.wire import ByteRange
+from sphinxext.tfops.values import Shape
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,25 +64,38 @@ def trace_python(code: str, folder: Path, settings: JobSettings) -> tuple[Parsed
     return Parsed(Format.PYTHON, meta_graph.graph_def, meta_graph), trace.run_id
 
 
-def add_inferred_shapes(parsed: Parsed, settings: JobSettings) -> None:
-    """Sets ``_output_shapes`` on the parsed nodes."""
-    request = _without_weights(parsed.graph_def).SerializeToString(deterministic=True)
+def shape_inquiry(
+    parsed: Parsed, graph: Graph, settings: JobSettings
+) -> Callable[[Mapping[str, Shape]], ShapesByNode]:
+    def ask(placeholders: Mapping[str, Shape]) -> ShapesByNode:
+        graph_def = _without_weights(parsed.graph_def)
+        for node in graph_def.node:
+            shape = placeholders.get(node.name)
+            if shape and shape.dims and node.op == traits.PLACEHOLDER:
+                node.attr.pop("_output_shapes", None)
+                node.attr["shape"].Clear()
+                for size in shape.dims:
+                    node.attr["shape"].shape.dim.add(size=size)
+        inferred = _inferred(graph_def.SerializeToString(deterministic=True), settings)
+        bodies = [("", graph.nodes), *((one.name, one.nodes) for one in graph.functions)]
+        return {
+            node: tuple(Shape(None if dims is None else tuple(dims)) for dims in found)
+            for name, nodes in bodies
+            for node in nodes
+            if (found := inferred.get(name, {}).get(node.name))
+        }
 
+    return ask
+
+
+def _inferred(request: bytes, settings: JobSettings) -> Any:
     def run() -> bytes:
         return child.run_job(
             "infer_shapes", purpose="inferring shapes", seconds=settings.seconds, request=request
         )
 
     key = ("shapes", hashlib.sha256(request).hexdigest(), fingerprint(child.tensorflow_files()))
-    inferred = json.loads(cached(settings.cache, key, run))
-    for body, nodes in node_lists(parsed.graph_def):
-        for node in nodes:
-            if shapes := inferred.get(body, {}).get(node.name):
-                attr = node.attr["_output_shapes"]
-                attr.Clear()
-                for dims in shapes:
-                    sizes = [{"size": size} for size in dims or ()]
-                    attr.list.shape.add(unknown_rank=dims is None, dim=sizes)
+    return json.loads(cached(settings.cache, key, run))
 
 
 def _without_weights(graph_def: Any) -> Any:

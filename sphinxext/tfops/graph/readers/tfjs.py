@@ -2,6 +2,8 @@
 
 import base64
 import json
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +15,21 @@ from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers import mistakes
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.readers.json_keys import check_keys, check_message
-from sphinxext.tfops.proto.schema import new_message
+from sphinxext.tfops.graph.readers.tfjs_weights import Weights
+from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.proto.slim import MAX_TEXT_BYTES
+from sphinxext.tfops.proto.tensors import MAX_RANK
 from sphinxext.tfops.proto.text import MAX_NESTING
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 
 _BYTES_FIELDS = ("s", "tensorContent", "stringVal")
-_MODEL_KEYS = ("modelTopology", "weightsManifest", "signature", "userDefinedMetadata")
-_WEIGHT_KEYS = ("name", "shape", "dtype", "quantization")
-#: In the weight files. A string's size can't be told from the manifest.
-_BYTES_PER_VALUE = {
-    **{"bool": 1, "uint8": 1, "uint16": 2, "float16": 2},
-    **{"int32": 4, "float32": 4, "complex64": 8},
+_VALUE_FIELDS: dict[str, tuple[str, type]] = {
+    "int32": ("int_val", int),
+    "int64": ("int64_val", int),
+    "bool": ("bool_val", bool),
+    "float32": ("float_val", float),
 }
+_MODEL_KEYS = ("modelTopology", "weightsManifest", "signature", "userDefinedMetadata")
 
 
 def parse_json(path: Path) -> Parsed:
@@ -33,7 +37,7 @@ def parse_json(path: Path) -> Parsed:
         raise InputError(f"this JSON file is over {MAX_TEXT_BYTES >> 20} MiB, the limit")
     try:
         text = require_utf8(file_text(path))
-        return _parse_document(json.loads(text, object_hook=_modernize))
+        return _parse_document(json.loads(text, object_hook=_modernize), path.parent)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON, or truncated: {error.msg}", error.lineno) from None
     except RecursionError:
@@ -63,7 +67,7 @@ def _as_base64(value: Any) -> Any:
     return value
 
 
-def _parse_document(document: dict[str, Any]) -> Parsed:
+def _parse_document(document: dict[str, Any], folder: Path) -> Parsed:
     topology = document.get("modelTopology", document)
     meta_graph = new_message("MetaGraphDef")
     check_keys(document, _MODEL_KEYS, "the file")
@@ -80,11 +84,14 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
         _parse_signature(signature, meta_graph.signature_def["serving_default"])
     if isinstance(version := document.get("generatedBy"), str) and version[:1].isdigit():
         meta_graph.meta_info_def.tensorflow_version = version
+    weights = Weights(document.get("weightsManifest"), folder)
+    values = weights.small_values()
     for _, nodes in node_lists(graph_def):
         for node in nodes:
             if node.op == traits.CONST and "value" in node.attr:
-                _mark_if_in_weight_files(node.attr["value"].tensor)
-    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=_stored_bytes(document))
+                _fill_from_weight_files(node.attr["value"].tensor, values.get(node.name))
+    stored = weights.stored_bytes()
+    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files)
 
 
 def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
@@ -96,34 +103,12 @@ def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
             del signature.inputs[key]
 
 
-def _stored_bytes(document: dict[str, Any]) -> dict[str, int]:
-    sizes = {}
-    for group in _objects(document.get("weightsManifest")):
-        check_keys(group, ("paths", "weights"), "weightsManifest")
-        for weight in _objects(group.get("weights")):
-            check_keys(weight, _WEIGHT_KEYS, "a weight in weightsManifest")
-            quantization, shape = weight.get("quantization"), weight.get("shape")
-            stored_as = quantization if isinstance(quantization, dict) else weight
-            width = _BYTES_PER_VALUE.get(str(stored_as.get("dtype")))
-            if width and isinstance(shape, list):
-                sizes[str(weight.get("name"))] = width * _count_values(shape)
-    return sizes
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _count_values(shape: list[Any]) -> int:
-    count = 1
-    for size in map(int, shape):
-        count *= size
-        if not 0 <= count < 2**63:
-            raise InputError("a weight in weightsManifest has a negative or impossibly large shape")
-    return count
-
-
-def _mark_if_in_weight_files(tensor: Any) -> None:
-    # Unmarked, a tensor with no values would read as zeros.
-    if all(field.name in ("dtype", "tensor_shape") for field, _ in tensor.ListFields()):
+def _fill_from_weight_files(tensor: Any, values: Sequence[float] | None) -> None:
+    if any(field.name not in ("dtype", "tensor_shape") for field, _ in tensor.ListFields()):
+        return
+    field, kind = _VALUE_FIELDS.get(dtype_of(tensor.dtype), ("", float))
+    size = math.prod(dim.size for dim in tensor.tensor_shape.dim[:MAX_RANK])
+    if field and values and len(values) == size and all(type(it) is kind for it in values):
+        getattr(tensor, field).extend(values)
+    else:  # Unmarked, a tensor with no values would read as zeros.
         tensor.omitted_bytes.append(0)

@@ -1,33 +1,294 @@
-"""The one owner of shapes."""
+"""Infers every tensor's shape, following calls, branches and loops. The one owner of shapes."""
 
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from sphinxext.tfops.graph import bodies
+from sphinxext.tfops.graph.model import Function, ShapesByNode
 from sphinxext.tfops.graph.ops import traits
-from sphinxext.tfops.graph.program import Body
+from sphinxext.tfops.graph.program import Body, Program, is_back_edge
+from sphinxext.tfops.graph.shapes import nodes
+from sphinxext.tfops.graph.shapes.call import Call, Misfit, Route
+from sphinxext.tfops.graph.shapes.facts import (
+    SCALAR,
+    UNKNOWN,
+    Dims,
+    Fact,
+    MisfitError,
+    dims_of,
+    dims_text,
+    either,
+    renewed,
+    same_dims,
+    symbols_in,
+)
+from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
-from sphinxext.tfops.values import Shape, Value
+
+#: Past either limit, calls are no longer followed, and their results are what the file says.
+MAX_CALL_DEPTH = 60
+MAX_EXTRA_STEPS = 200_000
+#: A loop's variable whose shape has changed this often is unknown.
+_MAX_ROUNDS = 6
 
 
-def shape_in(body: Body, endpoint: Endpoint) -> Shape | None:
-    """The shape that the file gives a tensor, if it gives at least the rank."""
-    wired = body.by_name.get(endpoint.node)
-    shape: Value = None
-    if wired is None:
-        shape = body.function.arg_shapes.get(endpoint.node) if body.function else None
-    elif constant := wired.constant:
-        shape = constant.shape
-    else:
-        shapes = wired.node.attrs.get("_output_shapes")
-        if isinstance(shapes, tuple) and endpoint.port < len(shapes):
-            shape = shapes[endpoint.port]
-        is_known = isinstance(shape, Shape) and shape.dims is not None
-        if not is_known and wired.node.op != traits.HANDLE:
-            shape = declared_shape(body, wired)
-    return shape if isinstance(shape, Shape) and shape.dims is not None else None
+class Shapes:
+    def __init__(
+        self,
+        program: Program,
+        fed: Mapping[Endpoint, Dims | None] | None = None,
+        told: ShapesByNode | None = None,
+    ) -> None:
+        """`fed` has the top-level tensors that a caller supplies, and `told` TensorFlow's word."""
+        self.program = program
+        self.fed = fed or {}
+        self.told = told or {}
+        self._calls: dict[tuple[Function, tuple[Fact, ...]], Call] = {}
+        self._routes: dict[Route, Call] = {}
+        self._active: set[Function] = set()
+        self._steps_left = MAX_EXTRA_STEPS + 4 * sum(1 for _ in program.graph.all_nodes())
 
+    @cached_property
+    def main(self) -> Call:
+        return self._run(self.program.main, ())
 
-def declared_shape(body: Body, wired: Wired) -> Shape | None:
-    """The shape of a placeholder, or of a variable's value."""
-    op = wired.node.op
-    shape = wired.attr("shape") if op in traits.PLACEHOLDERS or op in traits.VARIABLES else None
-    if shape == Shape(()) and traits.empty_shape_means_any(op, body.program.graph.producer):
-        return None
-    return shape if isinstance(shape, Shape) else None
+    def feeding(self, fed: Mapping[Endpoint, Dims | None]) -> "Shapes":
+        return Shapes(self.program, {**self.fed, **fed}, self.told)
+
+    def is_run(self, route: Route | None, wired: Wired) -> bool:
+        """False for a node in a branch that a constant condition rules out."""
+        if wired.node.name in self.along(route).untaken:
+            return False
+        while route:
+            untaken = self.along(route.caller).untaken
+            if not untaken.isdisjoint([route.wired.node.name, (route.wired, route.function)]):
+                return False
+            route = route.caller
+        return True
+
+    def alone(self, function: Function) -> Call:
+        """A function with only what it states of its own arguments."""
+        return self._call(function, ())
+
+    def inner(self, call: Call, wired: Wired, function: Function) -> Call:
+        """The use that a node makes of a function."""
+        if (wired, function) not in call.inner:
+            bound: Mapping[str, Endpoint] = {}
+            for _, one, arguments in bodies.nested_bodies(self.program, wired):
+                bound = arguments if one is function else bound
+            names = self.program.body(function).args if bound and self._steps_left > 0 else ()
+            # Whatever runs the function may cut or join its arguments, but not its variables.
+            held = [call.fact(bound[name]).held if name in bound else () for name in names]
+            call.inner[wired, function] = self._call(function, [Fact(held=one) for one in held])
+        return call.inner[wired, function]
+
+    def along(self, route: Route | None) -> Call:
+        steps = []
+        while route and route not in self._routes:
+            steps.append(route)
+            route = route.caller
+        call = self._routes[route] if route else self.main
+        for step in reversed(steps):
+            call = self._routes[step] = self.inner(call, step.wired, step.function)
+        return call
+
+    def reached(self, start: Call, *, untaken: bool) -> Iterator[Call]:
+        """`start`, and each use of a function that it leads to, once."""
+        seen, pending = {start}, [start]
+        while pending:
+            yield (call := pending.pop())
+            for wired in call.body.callers:
+                for function in self.program.callees(wired.node):
+                    if untaken or call.untaken.isdisjoint([wired.node.name, (wired, function)]):
+                        inner = self.inner(call, wired, function)
+                        pending += [] if inner in seen else [inner]
+                        seen.add(inner)
+
+    def in_every_use(self, function: Function) -> Call:
+        """What holds of a function's tensors wherever the graph uses it."""
+        first, *others = self._uses.get(function) or [self.alone(function)]
+        if not others:
+            return first
+        outputs = dict(first.outputs)
+        for call in others:
+            for name, facts in call.outputs.items():
+                outputs[name] = [*map(either, outputs.get(name, ()), facts)]
+        return Call(first.body, outputs)
+
+    @cached_property
+    def _uses(self) -> dict[Function, list[Call]]:
+        uses = defaultdict(list)
+        for call in self.reached(self.main, untaken=True):
+            if call.body.function:
+                uses[call.body.function].append(call)
+        return uses
+
+    def _call(self, function: Function, arguments: Sequence[Fact]) -> Call:
+        key = (function, tuple(arguments))
+        if key not in self._calls:
+            self._active.add(function)
+            self._calls[key] = self._run(self.program.body(function), arguments)
+            self._active.discard(function)
+        return self._calls[key]
+
+    def _results(
+        self, call: Call, wired: Wired, function: Function | None, arguments: Sequence[Fact]
+    ) -> list[Fact]:
+        """Follows a node into a function. Nothing if it can't."""
+        is_too_far = self._steps_left <= 0 or len(self._active) >= MAX_CALL_DEPTH
+        if function is None or function in self._active or is_too_far:
+            return []
+        self._steps_left -= len(arguments) // 8
+        is_known = (function, tuple(arguments)) in self._calls
+        inner = call.inner[wired, function] = self._call(function, arguments)
+        if not is_known:
+            return inner.results()
+        kept = {symbol: symbol for fact in arguments for symbol in symbols_in(fact)}
+        return [renewed(fact, kept) for fact in inner.results()]
+
+    def _run(self, body: Body, arguments: Sequence[Fact]) -> Call:
+        call = Call(body)
+        for index, name in enumerate(body.args):
+            fact = arguments[index] if index < len(arguments) else UNKNOWN
+            stated = dims_of(body.function.arg_shapes.get(name)) if body.function else None
+            try:
+                call.outputs[name] = [fact._replace(dims=same_dims(fact.dims, stated))]
+            except MisfitError:
+                call.outputs[name] = [fact]
+                message = f"The argument has the shape {dims_text(fact.dims)}"
+                message += f", but its function states {dims_text(stated)}."
+                call.misfit_arguments[name] = Misfit(message, is_stated=True)
+        if body.has_back_edges:
+            self._settle(call)
+        else:
+            for wired in body.ordered:
+                self._evaluate(call, wired)
+        return call
+
+    def _evaluate(self, call: Call, wired: Wired, looped: Fact | None = None) -> None:
+        """`looped` is what a loop's Merge has seen in all rounds."""
+        self._steps_left -= 1
+        node = wired.node
+        if call.untaken and not nodes.is_run(call, wired):
+            call.untaken.add(node.name)
+        if call.misfits:
+            call.misfits.pop(wired, None)
+        if looped:
+            facts = [looped, SCALAR]
+        elif node.op in traits.STEERING or node.op in self.program.functions:
+            facts = self._steer(call, wired)
+        else:
+            facts = nodes.by_rule(self.program, call, wired)
+        facts = nodes.with_stated(call, wired, facts, self.told.get(node))
+        if self.fed and call.body.function is None and node.name in self._fed_ports:
+            facts = nodes.as_fed(wired, facts, self._fed_ports[node.name])
+        # Where a name is used twice, the first node has it.
+        if call.body.by_name[node.name] is wired:
+            call.outputs[node.name] = facts
+
+    @cached_property
+    def _fed_ports(self) -> dict[str, dict[int, Dims | None]]:
+        ports: dict[str, dict[int, Dims | None]] = defaultdict(dict)
+        for (name, port), dims in self.fed.items():
+            ports[name][port] = dims
+        return dict(ports)
+
+    def _steer(self, call: Call, wired: Wired) -> list[Fact]:
+        """The outputs of a node that calls, branches, loops or joins."""
+        op = wired.node.op
+        if op in traits.MERGES:
+            return [nodes.merged(call, wired), SCALAR]
+        inputs = call.inputs(wired)
+        if op in traits.SWITCHES:
+            if (side := nodes.choice(inputs[-1] if inputs else UNKNOWN)) is not None:
+                call.untaken.add(Endpoint(wired.node.name, int(not side)))
+            return nodes.by_rule(self.program, call, wired)
+        if op in traits.BRANCHES:
+            return self._branch(call, wired, inputs)
+        if op in traits.LOOPS:
+            return self._loop(call, wired, inputs)
+        return self._results(call, wired, self.program.called_function(wired.node), inputs)
+
+    def _branch(self, call: Call, wired: Wired, inputs: list[Fact]) -> list[Fact]:
+        branches = bodies.branches(self.program, wired)
+        chosen = nodes.choice(inputs[0]) if inputs else None
+        if chosen is not None and branches:
+            # A Case takes its last branch for any index out of range.
+            index = int(chosen != 0) if wired.node.op in traits.IFS else chosen
+            taken = branches[index if 0 <= index < len(branches) else -1]
+            call.untaken.update((wired, one) for one in branches if one and one is not taken)
+            branches = [taken]
+        joined: list[Fact] | None = None
+        for function in branches:
+            results = self._results(call, wired, function, inputs[1:])
+            joined = results if joined is None else [*map(either, joined, results)]
+        return joined or []
+
+    def _loop(self, call: Call, wired: Wired, inputs: list[Fact]) -> list[Fact]:
+        condition, body = bodies.loop_parts(self.program, wired)
+        unchanged = set(bodies.loop_invariants(self.program, body)) if body else set()
+        carried = [
+            fact if index in unchanged else fact._replace(value=None)
+            for index, fact in enumerate(inputs)
+        ]
+        varying: set[Unknown] = set()
+        for round_number in range(_MAX_ROUNDS + 1):
+            results = self._results(call, wired, body, carried)
+            if len(results) != len(carried):
+                if body:
+                    call.inner.pop((wired, body), None)
+                return []
+            joined = [either(*pair, varying) for pair in zip(carried, results, strict=True)]
+            if joined == carried:
+                break
+            is_last = round_number == _MAX_ROUNDS - 1
+            carried = [UNKNOWN] * len(carried) if is_last else joined
+        self._results(call, wired, condition, carried)
+        return carried
+
+    def _settle(self, call: Call) -> None:
+        """Goes round each TensorFlow 1 loop until its shapes stop changing, and only then on."""
+        body = call.body
+        order = body.in_dependency_order(last=traits.EXITS)
+        position = {wired: index for index, wired in enumerate(order)}
+        followers: list[list[int]] = [[] for _ in order]
+        for index, wired in enumerate(order):
+            for producer in body.data_producers(wired):
+                if position[producer] < index or is_back_edge(producer.node, wired.node):
+                    followers[position[producer]].append(index)
+        looping = {
+            later
+            for index, wired in enumerate(order)
+            for later in followers[index]
+            if is_back_edge(wired.node, order[later].node)
+        }
+        varying: set[Unknown] = set()
+        seen: dict[int, tuple[Fact, int]] = {}
+        due, queued = [*range(len(order))], set(range(len(order)))
+        # The Merges that a round has fed. They wait for its end, so that all go round together.
+        fed_back: set[int] = set()
+        while due or fed_back:
+            if fed_back and (not due or order[due[0]].node.op in traits.EXITS):
+                for index in fed_back - queued:
+                    heapq.heappush(due, index)
+                queued |= fed_back
+                fed_back.clear()
+            queued.discard(index := heapq.heappop(due))
+            wired, looped = order[index], None
+            if index in looping:
+                looped = nodes.merged(call, wired, entering=index not in seen)._replace(value=None)
+                earlier, rounds = seen.get(index, (looped, 0))
+                looped = either(earlier, looped, varying)
+                rounds += looped != earlier
+                looped = UNKNOWN if rounds >= _MAX_ROUNDS or self._steps_left < 0 else looped
+                seen[index] = looped, rounds
+            before = call.outputs.get(wired.node.name)
+            self._evaluate(call, wired, looped)
+            for later in followers[index] if call.outputs.get(wired.node.name) != before else ():
+                if later in looping and is_back_edge(wired.node, order[later].node):
+                    fed_back.add(later)
+                elif later not in queued:
+                    queued.add(later)
+                    heapq.heappush(due, later)

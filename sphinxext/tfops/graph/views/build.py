@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
+from sphinxext.tfops.errors import ChildError, InputError
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.shapes.inference import shape_in
+from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, dims_of, same_dims
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views import housekeeping, literal
+from sphinxext.tfops.graph.views.cost import count_cost
 from sphinxext.tfops.graph.views.flow import samples_of, sources_of
 from sphinxext.tfops.graph.views.functions import with_signature_for
+from sphinxext.tfops.graph.views.input_shapes import fed_shapes, require_fit
 from sphinxext.tfops.graph.views.interface import (
     Interface,
     choose_interface,
@@ -35,17 +40,20 @@ from sphinxext.tfops.graph.wiring import Endpoint, Wired
 _FindEdge = Callable[[Endpoint], Edge | None]
 
 
-def build_view(program: Program, options: ViewOptions) -> View:
+def build_view(plain: Shapes, options: ViewOptions) -> View:
     """The view with every entry listed. Raises InputError when an option misses the graph."""
+    program = plain.program
     if path := chosen_function(program.graph, options):
         program, options = with_signature_for(program, path), options._replace(signature=path)
+        plain = Shapes(program)
     has_start = options.outputs or options.signature or real_signatures(program.graph)
     is_model = options.view == "model" or bool(not options.view and has_start)
     function_roles = housekeeping.function_roles(program)
     node_roles = housekeeping.own_roles(program, function_roles)
     interface = choose_interface(program, options, node_roles)
 
-    trace = Trace(program, _fed_nodes(program, interface))
+    shapes, problem = _shapes_for(plain, interface, options)
+    trace = Trace(shapes, _fed_nodes(program, interface))
     try:
         traced, needed = _follow(trace, interface)
     except ExpansionError:
@@ -71,15 +79,21 @@ def build_view(program: Program, options: ViewOptions) -> View:
             )
             left_out.update(spread.get(wired, default) for wired in unvisited)
     else:
-        main, functions = literal.main_block(program), literal.function_blocks(program)
+        main, functions = literal.main_block(shapes), literal.function_blocks(shapes)
         find_edge = _finder(main)
 
     everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
-    inputs, outputs = _terminals(program, interface, needed, find_edge)
-    parameters = None
+    inputs, outputs = _terminals(shapes, interface, needed, find_edge)
+    parameters = cost = None
     if traced is not None:
         results = [trace.edge(end).source for end in _endpoints(program, interface.outputs)]
         parameters = count_parameters(program, traced, results, interface.signature)
+        used = [
+            end
+            for end in _endpoints(program, inputs)
+            if program.main.by_name.get(end.node) in needed
+        ]
+        cost = count_cost(shapes, trace.main, used, _endpoints(program, interface.outputs))
     return View(
         program,
         is_model,
@@ -95,11 +109,30 @@ def build_view(program: Program, options: ViewOptions) -> View:
         dict.fromkeys(everything),
         trace.aliases() if is_model else {},
         +left_out,
-        tables_used(program, traced or ()),
+        tables_used(plain, traced or ()),
+        cost,
+        problem,
     )
 
 
-def _endpoints(program: Program, ports: Iterable[Port]) -> list[Endpoint]:
+def _shapes_for(
+    plain: Shapes, interface: Interface, options: ViewOptions
+) -> tuple[Shapes, InputError | None]:
+    """With why TensorFlow could add nothing to them, if it was asked and failed."""
+    fed = fed_shapes(plain, interface, options.input_shapes)
+    shapes = plain.feeding(fed) if fed else plain
+    if options.input_shapes:
+        require_fit(plain, shapes, options.input_shapes)
+    if ask := plain.program.graph.reading.ask_tensorflow:
+        fixed = {end.node: shape for end in fed if (shape := shapes.main.fact(end).shape)}
+        try:
+            return Shapes(plain.program, fed, ask(fixed)), None
+        except ChildError as error:
+            return shapes, error
+    return shapes, None
+
+
+def _endpoints(program: Program, ports: Iterable[Port | Terminal]) -> list[Endpoint]:
     return [program.main.endpoints(name)[0] for port in ports for name in port.tensors]
 
 
@@ -133,9 +166,9 @@ def _finder(block: Block) -> _FindEdge:
 
 
 def _terminals(
-    program: Program, interface: Interface, needed: set[Wired], find_edge: _FindEdge
+    shapes: Shapes, interface: Interface, needed: set[Wired], find_edge: _FindEdge
 ) -> tuple[list[Terminal], list[Terminal]]:
-    main = program.main
+    program, main = shapes.program, shapes.program.main
 
     def terminal(port: Port, remark: str = "") -> Terminal:
         dtype, shape, ends = port.dtype, port.shape, _endpoints(program, [port])
@@ -146,8 +179,10 @@ def _terminals(
             wired = main.by_name.get(endpoint.node)
             if wired and port.kind != "composite":
                 dtype = dtype or wired.output_dtype(endpoint.port)
-            if not port.kind and (shape is None or shape.dims is None):
-                shape = shape_in(main, endpoint) or (edge.shape if edge else None)
+            found = shapes.main.fact(endpoint)
+            for fact in (found, edge.fact if edge else found) if not port.kind else ():
+                with suppress(MisfitError):
+                    shape = Fact(same_dims(dims_of(shape), fact.dims)).shape
         edges = tuple(filter(None, map(find_edge, ends)))
         remark = "; ".join(filter(None, (port.kind, remark)))
         return Terminal(port.key, port.tensors, dtype, shape, edges, remark)

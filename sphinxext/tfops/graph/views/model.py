@@ -1,15 +1,17 @@
 """A view: the nodes of a graph as a page presents them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.privacy import is_private_name
 from sphinxext.tfops.graph.ops.traits import CONSTANTS, VARIABLES
 from sphinxext.tfops.graph.program import Body, Program
-from sphinxext.tfops.graph.shapes.inference import declared_shape, shape_in
+from sphinxext.tfops.graph.shapes.call import Call, Route
+from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
@@ -22,6 +24,7 @@ class ViewOptions(NamedTuple):
     view: str = ""
     signature: str = ""
     outputs: tuple[str, ...] = ()
+    input_shapes: tuple[tuple[str, Shape], ...] = ()
 
 
 class Selection(NamedTuple):
@@ -33,7 +36,10 @@ class Selection(NamedTuple):
 
 def view_options(given: Mapping[str, Any]) -> tuple[ViewOptions, Selection]:
     """`given` has the parsed value of each option that was used, under its own spelling."""
-    values = {name.replace("-", "_"): value for name, value in given.items()}
+    values: dict[str, Any] = {
+        name.replace("-", "_"): tuple(value) if isinstance(value, list) else value
+        for name, value in given.items()
+    }
     return (
         ViewOptions(**{name: values[name] for name in ViewOptions._fields if name in values}),
         Selection(**{name: values[name] for name in Selection._fields if name in values}),
@@ -53,10 +59,15 @@ class Edge(NamedTuple):
         return arg.dtype if arg else None
 
     @property
-    def shape(self) -> Shape | None:
+    def fact(self) -> Fact:
         source = self.source
-        own = shape_in(source.body, Endpoint(source.local_name, self.port))
-        return own or source.learned_shapes.get(self.port)
+        return source.stated_later.get(self.port) or source.call.fact(
+            Endpoint(source.local_name, self.port)
+        )
+
+    @property
+    def shape(self) -> Shape | None:
+        return self.fact.shape
 
 
 @dataclass(slots=True, eq=False)
@@ -66,20 +77,26 @@ class Entry:
     name: str
     #: The name within its own function. `name` may add the scope of the call.
     local_name: str
-    body: Body
+    call: Call
     wired: Wired | None
     #: Unique in the view, and the same when the model is exported again.
     key: str = ""
     inputs: list[Edge] = field(default_factory=list)
     controls: list["Entry"] = field(default_factory=list)
     consumers: dict[int, list["Entry"]] = field(default_factory=dict)
-    #: Shapes that the file gives only on nodes which were folded into this one.
-    learned_shapes: dict[int, Shape] = field(default_factory=dict)
+    #: The way to its call; None at the top level, and in the nodes view.
+    route: Route | None = None
+    #: What is known of an output at a later node that was folded into this one.
+    stated_later: dict[int, Fact] = field(default_factory=dict)
     blocks: list["Block"] = field(default_factory=list)
     #: Shown only on its consumers' input lines.
     folded: bool = False
     #: A traced function takes its variables as resource inputs; only their reads tell the type.
     read_as: tuple[DType | None, Shape | None] | None = None
+
+    @property
+    def body(self) -> Body:
+        return self.call.body
 
     @property
     def op(self) -> str:
@@ -115,11 +132,12 @@ class Entry:
         if constant := self.wired.constant:
             return constant.dtype, constant.shape
         dtype = self.wired.attr("dtype")
-        shape = declared_shape(self.body, self.wired)
-        if self.op != traits.HANDLE:
-            shape = Edge(self, 0).shape or (
-                Shape(()) if self.op == traits.OLDEST_VARIABLE else None
-            )
+        fact = Edge(self, 0).fact
+        shape = (
+            fact.held[0].shape if fact.held else None if self.op == traits.HANDLE else fact.shape
+        )
+        if shape is None and self.op == traits.OLDEST_VARIABLE:
+            shape = Shape(())
         return dtype if isinstance(dtype, DType) else None, shape
 
     def connect(self, edge: Edge) -> None:
@@ -181,6 +199,25 @@ class Parameters:
     unread: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Cost:
+    #: The multiply-adds of each entry for one example; None where they are unknown.
+    counts: Mapping[Entry, int | None] = field(default_factory=dict)
+    #: A branch that runs in place of the one that was counted takes fewer.
+    is_most: bool = False
+    #: The inputs whose shapes are open in more than the batch size.
+    unsized_inputs: tuple[Endpoint, ...] = ()
+
+    def of(self, entries: Iterable[Entry]) -> int | None:
+        """Never a part for the whole."""
+        counts = [self.counts.get(entry, 0) for entry in entries]
+        return None if None in counts else sum(filter(None, counts))
+
+    @property
+    def total(self) -> int | None:
+        return self.of(self.counts)
+
+
 class Table(NamedTuple):
     entries: int
     #: None when its strings weren't measured.
@@ -211,6 +248,10 @@ class View:
     #: How many of the file's nodes are not listed, by reason.
     left_out: Counter[str]
     tables: Sequence[Table] = ()
+    #: None when calls expand too far to count it.
+    cost: Cost | None = None
+    #: Why TensorFlow could not infer shapes. The graph is still worth showing.
+    problem: InputError | None = None
 
     @property
     def is_of_function(self) -> bool:

@@ -4,18 +4,19 @@ from collections.abc import Hashable, Iterable
 
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.model import Entry, Table
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.proto.tensors import element_bytes
 
 
-def tables_used(program: Program, entries: Iterable[Entry]) -> list[Table]:
+def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
     """Those whose keys the graph holds. Others are filled from an asset or a checkpoint."""
     used = {_identity(entry) for entry in entries if traits.TABLES.match(entry.op)}
     if not used:
         return []
-    trace = Trace(program, ())
+    program, trace = shapes.program, Trace(shapes, ())
     try:
         for wired in program.main.nodes:
             if _fills_a_table(program, wired):
@@ -27,8 +28,8 @@ def tables_used(program: Program, entries: Iterable[Entry]) -> list[Table]:
     for entry in filling:
         if entry.op in traits.TABLE_FILLS and len(entry.inputs) == 3:
             table, keys, values = (edge.source for edge in entry.inputs)
-            shapes = (edge.shape for edge in entry.inputs[1:])
-            count = next((shape.dims[0] for shape in shapes if shape and shape.dims), -1)
+            given = (edge.shape for edge in entry.inputs[1:])
+            count = next((shape.dims[0] for shape in given if shape and shape.dims), -1)
             if _identity(table) in used and count > 0:
                 sizes = _bytes(keys), _bytes(values)
                 total = None if None in sizes else sum(filter(None, sizes))

@@ -9,8 +9,9 @@ from sphinxext.tfops.graph.bodies import nested_bodies, passed_input
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.traits import CONSTANTS, VARIABLES
-from sphinxext.tfops.graph.program import Body, Program
-from sphinxext.tfops.graph.shapes.inference import shape_in
+from sphinxext.tfops.graph.program import Body
+from sphinxext.tfops.graph.shapes.call import Call, Route
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views import naming
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
@@ -34,9 +35,10 @@ class ExpansionError(InputError):
 class _Frame:
     """One use of a function, or the top-level graph."""
 
-    body: Body
+    call: Call
     block: Block
     caller: "_Frame | None" = None
+    route: Route | None = None
     #: The scope of the call as TensorFlow spells it, and with the titles of the bodies on the way.
     scope: str = ""
     prefix: str = ""
@@ -49,6 +51,10 @@ class _Frame:
     calls: dict[str, "_Frame | None"] = field(default_factory=dict)
     resolved: dict[Endpoint, Edge] = field(default_factory=dict)
     awaited: set[str] = field(default_factory=set)
+
+    @property
+    def body(self) -> Body:
+        return self.call.body
 
     def is_within(self, function: Function) -> bool:
         frame: _Frame | None = self
@@ -67,12 +73,13 @@ class _Frame:
 class Trace:
     """Call `edge` for each output, then `finish`. Nothing recurses: chains can be very long."""
 
-    def __init__(self, program: Program, fed: Iterable[str]) -> None:
-        self.program = program
+    def __init__(self, shapes: Shapes, fed: Iterable[str]) -> None:
+        self.shapes = shapes
+        self.program = program = shapes.program
         self.main = Block()
         #: Every node that was met, including those that only pass a value or a call on.
         self.visited: set[Wired] = set()
-        self._root = _Frame(program.main, self.main)
+        self._root = _Frame(shapes.main, self.main)
         self._fed = set(fed)
         self._frames = [self._root]
         self._unwired: list[tuple[_Frame, Entry]] = []
@@ -149,18 +156,16 @@ class Trace:
                 break
             self._spend(frame)
             frame, endpoint = step
+        source, nesting = edge.source, frame.nesting
+        is_computed = len(passed) > 1 and not source.is_stored
         for frame, endpoint in passed:
             frame.resolved[endpoint] = edge
-            reader = frame.body.by_name.get(endpoint.node)
+            reader, fact = frame.body.by_name.get(endpoint.node), frame.call.fact(endpoint)
             if reader and reader.node.op == traits.READ:
-                self._note_read(edge.source, reader, shape_in(frame.body, endpoint))
-            is_computed = len(passed) > 1 and not edge.source.is_stored
-            if (
-                is_computed
-                and edge.dtype != "resource"
-                and (shape := shape_in(frame.body, endpoint))
-            ):
-                edge.source.learned_shapes.setdefault(edge.port, shape)
+                self._note_read(source, reader, fact.shape)
+            # What a branch states of an outer tensor may hold only when that branch is taken.
+            elif frame.nesting == nesting and is_computed and fact.says_more_than(edge.fact):
+                source.stated_later[edge.port] = fact
         return edge
 
     def _note_read(self, source: Entry, reader: Wired, shape: Shape | None) -> None:
@@ -215,7 +220,8 @@ class Trace:
         scope, prefix = scope[-naming.MAX_SCOPE_LENGTH :], prefix[: naming.MAX_SCOPE_LENGTH]
         path = (*caller.path, self._position(caller.body, call))
         nesting = caller.nesting + (block is not caller.block)
-        frame = _Frame(self.program.body(function), block, caller, scope, prefix, nesting, path)
+        route = Route(caller.route, call, function)
+        frame = _Frame(self.shapes.along(route), block, caller, route, scope, prefix, nesting, path)
         self._frames.append(frame)
         self._awaiting += [(frame, name) for name in function.control_returns.values()]
         return frame
@@ -240,7 +246,8 @@ class Trace:
         if name not in frame.entries:
             wired = frame.body.by_name.get(name)
             self._spend(frame, 1 + (len(wired.inputs) // 8 if wired else 0))
-            entry = Entry(frame.names(name)[1] if wired else name, name, frame.body, wired)
+            entry = Entry(frame.names(name)[1] if wired else name, name, frame.call, wired)
+            entry.route = frame.route
             frame.entries[name] = entry
             is_fed = frame is self._root and name in self._fed
             entry.folded = entry.is_stored and not is_fed

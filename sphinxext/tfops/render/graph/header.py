@@ -12,7 +12,7 @@ from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.faults import fault_rows
 from sphinxext.tfops.render.graph.needs import needs_lines
 from sphinxext.tfops.render.values import type_text
-from sphinxext.tfops.values import and_more, byte_size, clipped, counted
+from sphinxext.tfops.values import and_more, byte_size, clipped, counted, rounded_count
 
 MAX_OPEN_TERMINALS = 12
 MAX_NAMES = 12
@@ -142,6 +142,9 @@ def _size(context: GraphContext) -> str:
     if parameters is None:
         return f"{text}; its calls expand too far to count parameters"
     text += f"; {', and '.join(_parameters(parameters)) or 'no parameters in the graph'}"
+    if (cost := context.view.cost) and cost.total:
+        most = "up to " if cost.is_most else ""
+        text += f"; {most}{rounded_count(cost.total)} multiply-adds for one example"
     return f"{text}; {_tables(context.view.tables)}" if context.view.tables else text
 
 

@@ -1,0 +1,46 @@
+"""Checkpoints, and other ops whose results come from outside the graph."""
+
+from sphinxext.tfops.graph.ops.families import signature_rule
+from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.shapes.facts import SCALAR, UNKNOWN, Fact, same_size, shaped
+
+
+@shape_rule("Save", "SaveSlices", "SaveV2")
+def save(node: Operands) -> list[Fact]:
+    node.scalars(0)
+    first_tensor = 2 if node.op == "Save" else 3
+    for index in range(1, first_tensor):
+        same_size(*node.ranked(index, 1), len(node.inputs) - first_tensor)
+    return []
+
+
+@shape_rule("RestoreV2")
+def restore(node: Operands) -> list[Fact]:
+    node.scalars(0)
+    count = node.wired.output_count
+    same_size(*node.ranked(1, 1), *node.ranked(2, 1))
+    # TensorFlow counts the slices on loading if they are a constant, as every saver makes them.
+    same_size(*node.ranked(2, 1), count)
+    return [UNKNOWN] * count
+
+
+def _size(node: Operands, attr: str) -> int:
+    if (size := node.integer(attr)) < 0:
+        raise UnsureError
+    return size
+
+
+@shape_rule("GenerateVocabRemapping")
+def vocabulary_remapping(node: Operands) -> list[Fact]:
+    node.scalars(0, 1)
+    return [shaped(_size(node, "num_new_vocab")), SCALAR]
+
+
+@shape_rule("LoadAndRemapMatrix")
+def remapped_matrix(node: Operands) -> Fact:
+    node.scalars(1)
+    return shaped(_size(node, "num_rows"), _size(node, "num_cols"))
+
+
+shape_rule("PyFunc", "PyFuncStateless", "EagerPyFunc")(signature_rule("[*]+ -> [*]+"))
