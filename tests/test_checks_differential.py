@@ -150,16 +150,17 @@ def test_damage_follows_its_seed(graphs):
 def test_real_graphs_get_their_recorded_verdict(shared):
     corpus = shared / "corpus"
     manifest = json.loads((corpus / "manifest.json").read_bytes())
-    disagreements = {}
+    disagreements = set()
     for entry in (entry for entry in manifest if entry["path"].startswith("graphs/")):
         expected = entry["expected"]
         graph = read_graph(corpus / entry["path"], expected.get("tags") or None)
         findings = check_graph(Program(graph, Registry()))
         if any(found.refused_by for found in findings) == expected["import_ok"]:
-            disagreements[Path(entry["path"]).parts[1]] = graph
-    # The record is import_graph_def's. The constants of the last are in weight files, so
-    # TensorFlow's shape inference sees a stride of zero.
-    assert sorted(disagreements) == ["mlnet-types", "ruby-half-plus-two-pbtxt", "tfjs-use"]
+            disagreements.add(Path(entry["path"]).parts[1])
+    # The record is import_graph_def's, and tf.saved_model.load asks more.
+    refused_by_python = {"mlnet-types", "ruby-half-plus-two-pbtxt", "serving-counter", "tfx-eval"}
+    # Its constants are in weight files, so TensorFlow's shape inference sees a stride of zero.
+    assert disagreements == refused_by_python | {"tfjs-use"}
 
 
 @pytest.mark.parametrize("name", ["mlnet-types", "ruby-half-plus-two-pbtxt"])

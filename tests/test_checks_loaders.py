@@ -26,7 +26,8 @@ def check(capsys):
 def save(tf, tmp_path):
     def run(function, shape=(2,), jit=None, **held):
         module = tf.Module()
-        vars(module).update(held)
+        for name, value in held.items():
+            setattr(module, name, value)
         signature = [tf.TensorSpec(shape, name="x")]
         module.serve = tf.function(function, signature, autograph=False, jit_compile=jit)
         tf.saved_model.save(module, str(tmp_path / "model"), module.serve)
@@ -75,6 +76,26 @@ def test_the_object_graph_decides_the_release(tf, save, check):
     assert check(model)[2]["needs"]["release"] == "2.14"
     status, text, _ = check(model, "--target-version", "2.13")
     assert (status, "not in 2.13: numpy_value in the object graph" in text) == (1, True)
+
+
+def test_python_refuses_the_slots_of_an_old_optimizer(tf, save, check):
+    weight, optimizer = tf.Variable(1.0), tf.compat.v1.train.MomentumOptimizer(0.1, 0.9)
+    optimizer.apply_gradients([(tf.ones([]), weight)])
+    model = save(tf.abs, weight=weight, optimizer=optimizer)
+    assert check(model)[2]["loaders"] == {PYTHON: False, CPP: True}
+    with pytest.raises(AttributeError, match="add_slot"):
+        tf.saved_model.load(str(model))
+
+
+def test_python_refuses_a_reference_as_an_output(tf, tmp_path, check):
+    v1, model = tf.compat.v1, str(tmp_path / "model")
+    with tf.Graph().as_default(), v1.Session() as session:
+        x, total = v1.placeholder(tf.float32), v1.Variable(0.0, use_resource=False)
+        session.run(total.initializer)
+        v1.saved_model.simple_save(session, model, {"x": x}, {"total": v1.assign_add(total, x)})
+    assert check(model)[2]["loaders"] == {PYTHON: False, CPP: True}
+    with pytest.raises(tf.errors.InvalidArgumentError, match="reference type"):
+        tf.saved_model.load(model)
 
 
 def via_text(tf, x):

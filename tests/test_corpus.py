@@ -10,7 +10,7 @@ from projects import Project
 from sphinxext.tfops.graph.readers import read_graph
 
 #: import_graph_def takes their graphs, and tf.saved_model.load refuses the models.
-REFUSED_BY_PYTHON = ("mlnet-types", "ruby-half-plus-two-pbtxt")
+REFUSED_BY_PYTHON = ("mlnet-types", "ruby-half-plus-two-pbtxt", "serving-counter", "tfx-eval")
 
 
 def manifest(shared, graphs=True):

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.checks.finding import Finding, Loaders, fault, quoted
-from sphinxext.tfops.graph.checks.reach import Reach, node_name, startup_runs, upstream
+from sphinxext.tfops.graph.checks.reach import Inlining, Reach, node_name, startup_runs, upstream
 from sphinxext.tfops.graph.loading import Saver
 from sphinxext.tfops.graph.model import Loader, Signature
 from sphinxext.tfops.graph.program import Body
+from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.values import DType
 
 
 def check_place(reach: Reach) -> Iterator[Finding]:
@@ -102,22 +104,24 @@ def _check_startup(reach: Reach, python: Loaders, cpp: Loaders) -> Iterator[Find
             yield fault(python | cpp, rule, f"{subject} {complaint}.")
         elif python and (complaint := _complaint(main, name, tensor=True)):
             yield fault(python, rule, f"{subject} {complaint}.")
-        elif (dtype := _dtype(main, name)) not in (None, "string"):
+        elif (dtype := _dtype(main, name)) not in (None, "string", "string_ref"):
             yield fault(python | cpp, rule, f"{subject} is fed a path, but is of type {dtype}.")
+    inlined = Inlining(reach.program)
     for targets, fed in startup_runs(reach.program):
-        if unfed := _unfed(main, targets, fed):
+        needed = upstream(main, targets, fed)
+        kept = upstream(main, targets, fed, inlined.inputs_for_effects)
+        step = python | cpp if _unfed(kept) else python
+        if step and (unfed := _unfed(kept) or _unfed(needed)):
             message = f"Loading runs {quoted(targets[0])}, which needs the placeholder {unfed}."
-            yield fault(python | cpp, "unfed-placeholder", message)
+            yield fault(step, "unfed-placeholder", message)
 
 
-def _dtype(main: Body, reference: str) -> str | None:
+def _dtype(main: Body, reference: str) -> DType | None:
     [(name, port)] = main.endpoints(reference)
-    dtype = main.by_name[name].output_dtype(port)
-    return dtype and dtype.base
+    return main.by_name[name].output_dtype(port)
 
 
-def _unfed(main: Body, targets: Sequence[str], fed: Sequence[str]) -> str:
-    needed = upstream(main, targets, fed)
+def _unfed(needed: Sequence[Wired]) -> str:
     return next((quoted(it.node.name) for it in needed if it.node.op == "Placeholder"), "")
 
 
@@ -126,7 +130,11 @@ def _check_signature(main: Body, signature: Signature, loaders: Loaders) -> Iter
     for side, ports in (("input", signature.inputs), ("output", signature.outputs)):
         for port in ports:
             for name in port.tensors or (() if port.kind else ("",)):
-                if complaint := _complaint(main, name, tensor=side == "input" or bool(port.kind)):
+                complaint = _complaint(main, name, tensor=side == "input" or bool(port.kind))
+                is_fetched = not complaint and side == "output" and ":" in name
+                if is_fetched and (dtype := _dtype(main, name)) and dtype.is_ref:
+                    complaint = "is a reference to a variable; return an 'Identity' of it"
+                if complaint:
                     message = f"{subject}: its {side} {quoted(port.key)} {complaint}."
                     yield fault(loaders, "signature", message)
     fed = [name for port in signature.inputs for name in port.tensors]
@@ -134,6 +142,6 @@ def _check_signature(main: Body, signature: Signature, loaders: Loaders) -> Iter
         message = f"{subject} has {quoted(repeated[0])} for more than one of its inputs."
         yield fault(loaders, "signature", message)
     fetched = [node_name(name) for port in signature.outputs for name in port.tensors]
-    if unfed := _unfed(main, fetched, fed):
+    if unfed := _unfed(upstream(main, fetched, fed)):
         message = f"{subject} needs the placeholder {unfed}, which is not among its inputs."
         yield fault(loaders, "signature", message)

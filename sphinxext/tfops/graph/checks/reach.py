@@ -1,13 +1,15 @@
 """How far each loader goes into a graph: the functions that it builds, and the nodes it runs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.checks.finding import Loaders
 from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.program import Body, Program
-from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
+
+_MAX_INLINING_DEPTH = 30
 
 
 class Reach:
@@ -80,7 +82,12 @@ def startup_runs(program: Program) -> Iterator[tuple[Sequence[str], Sequence[str
         yield loading.init_ops, loading.asset_tensors
 
 
-def upstream(body: Body, targets: Iterable[str], fed: Collection[str] = ()) -> list[Wired]:
+def upstream(
+    body: Body,
+    targets: Iterable[str],
+    fed: Collection[str] = (),
+    inputs_of: Callable[[Wired], Iterable[Endpoint]] = lambda wired: wired.inputs,
+) -> list[Wired]:
     """The nodes that must run to compute `targets`, when the tensors `fed` are given."""
     seen = set(map(node_name, fed))
     pending, found = list(map(node_name, targets)), []
@@ -88,13 +95,36 @@ def upstream(body: Body, targets: Iterable[str], fed: Collection[str] = ()) -> l
         if (name := pending.pop()) not in seen and (wired := body.by_name.get(name)):
             seen.add(name)
             found.append(wired)
-            pending += (producer.node.name for producer in body.producers(wired))
+            pending += [*(endpoint.node for endpoint in inputs_of(wired)), *wired.controls]
     return found
 
 
 def effects(body: Body) -> list[str]:
     """The nodes of a function that run whether or not a result depends on them."""
     return list(body.function.control_returns.values()) if body.function else []
+
+
+class Inlining:
+    """A session inlines a call, and then drops the inputs that nothing in it uses."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._used: dict[Function, set[str]] = {}
+        self._depth = 0
+
+    def inputs_for_effects(self, wired: Wired) -> list[Endpoint]:
+        """The inputs that the node surely reads, even if none of its results is used."""
+        if (callee := self._program.called_function(wired.node)) is None:
+            return wired.inputs
+        if callee not in self._used and self._depth < _MAX_INLINING_DEPTH:
+            used = self._used[callee] = set()
+            body = self._program.body(callee)
+            self._depth += 1
+            for inner in upstream(body, effects(body), (), self.inputs_for_effects):
+                used.update(name for name, _ in self.inputs_for_effects(inner))
+            self._depth -= 1
+        pairs = zip(callee.signature.inputs, wired.inputs, strict=False)
+        return [given for arg, given in pairs if arg.name in self._used.get(callee, ())]
 
 
 def live_nodes(body: Body) -> list[Wired]:
