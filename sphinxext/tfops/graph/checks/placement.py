@@ -96,6 +96,9 @@ def check_kernels(scope: Scope) -> None:
         if (attrs := _kernel_attrs(op.name)) is None:
             message = f"{tensorflow} has no kernel for op {quoted(op.name)} on any device."
             scope.report(scope.placing, "no-kernel", message, wired)
+        elif _has_only_labelled_kernels(op.name) and "_kernel" not in wired.node.attrs:
+            message = f"Each kernel of op {quoted(op.name)} must be asked for by '_kernel'."
+            scope.report(scope.placing, "no-kernel", message, wired)
         elif attrs:
             values = map(wired.attr, attrs)
             dtypes = tuple([value if isinstance(value, DType) else None for value in values])
@@ -110,6 +113,12 @@ def check_xla_kernels(scope: Scope, compiled: Container[Node]) -> None:
         if wired.node in compiled and wired.op is bundled.op(op) and lacks_xla_kernel(op):
             message = f"XLA must compile this function, and has no kernel for op {quoted(op)}."
             scope.report(WHEN_RUN, "no-xla-kernel", message, wired)
+
+
+@cache
+def _has_only_labelled_kernels(op: str) -> bool:
+    facts = bundled.facts(op)
+    return bool(facts and facts.kernels and all(it.endswith(" labelled") for it in facts.kernels))
 
 
 def _kernels(op: str) -> Sequence[Mapping[str, Sequence[str]]]:
