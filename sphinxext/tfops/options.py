@@ -9,6 +9,8 @@ from sphinxext.tfops.values import Shape
 
 NUL_MESSAGE = "holds a NUL character; remove it"
 
+VIEWS = ("summary", "layers", "model", "nodes")
+
 
 class Option(NamedTuple):
     help: str
@@ -40,8 +42,8 @@ def text(value: str | None) -> str:
 
 def _view(value: str | None) -> str:
     view = text(value).lower()
-    if view not in ("nodes", "model"):
-        raise ValueError("the views are nodes and model")
+    if view not in VIEWS:
+        raise ValueError("the views are summary, layers, model and nodes")
     return view
 
 
@@ -50,6 +52,12 @@ def _count(value: str | None) -> int:
     if not digits.isdecimal():
         raise ValueError("a whole number is needed; 0 lifts the limit")
     return int(digits)
+
+
+def _depth(value: str | None) -> int:
+    if not text(value).isdecimal() or int(text(value)) < 1:
+        raise ValueError("a whole number is needed, of 1 or more")
+    return int(text(value))
 
 
 _INPUT_SHAPE = re.compile(r"[\s,;]*([^\s=]+)\s*=\s*([\[(][^=]*?[\])]|\S*?)[,;]?(?:\s+|$)")
@@ -76,10 +84,16 @@ def _input_shapes(value: str | None) -> tuple[tuple[str, Shape], ...]:
 #: Shared by ``tf-graph`` and ``tfops show``.
 GRAPH_OPTIONS = {
     "view": Option(
-        "`nodes` lists every NodeDef; `model` lists what the outputs are computed from. "
-        "The default is `model` where there is a signature or outputs are given, else `nodes`.",
+        "`summary` is only the box at the top; `layers` adds the diagram and the layer table; in "
+        "`model` each layer opens on its nodes; `nodes` lists every NodeDef instead. The default "
+        "is `model`, or `nodes` for a file with no signature that is within `max-nodes`.",
         "VIEW",
         _view,
+    ),
+    "depth": Option(
+        "How many levels of layers the diagram and the table open. By default, as many as fit.",
+        "N",
+        _depth,
     ),
     "signature": Option(
         "The signature or saved function to start from. "
@@ -92,14 +106,18 @@ GRAPH_OPTIONS = {
         "TAGS",
         words,
     ),
-    "outputs": Option("Nodes or tensors to start from, in place of a signature.", "NAMES", words),
+    "outputs": Option("Nodes, tensors, layers or output keys to start from.", "NAMES", words),
     "input-shapes": Option(
         "Shapes for inputs, by key, node or tensor name: `image=1x224x224x3 ids=?x128`.",
         "SHAPES",
         _input_shapes,
     ),
-    "include": Option("List only the nodes whose names match one of these globs.", "GLOBS", words),
-    "exclude": Option("Leave out the nodes whose names match one of these globs.", "GLOBS", words),
+    "include": Option(
+        "Show only the nodes and layers whose names match one of these globs.", "GLOBS", words
+    ),
+    "exclude": Option(
+        "Leave out the nodes and layers whose names match one of these globs.", "GLOBS", words
+    ),
     "max-nodes": Option("List at most this many nodes: 2000 by default, 0 for all.", "N", _count),
     "strings": Option("Show string tensors, and attributes that may hold a path, address or key."),
     "no-diagram": Option("Leave out the diagram."),

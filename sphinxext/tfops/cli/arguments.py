@@ -115,5 +115,7 @@ def parser() -> argparse.ArgumentParser:
         help="PATH is Python code that sets 'graph'.",
     )
     show.add_argument("--caption", default="", metavar="TEXT", help="A line above the graph.")
-    show.add_argument("-o", "--output", type=_path, metavar="DIR", help="Write DIR/index.html.")
+    form = show.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="Print JSON.")
+    form.add_argument("-o", "--output", type=_path, metavar="DIR", help="Write DIR/index.html.")
     return main

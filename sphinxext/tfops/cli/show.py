@@ -1,5 +1,6 @@
 """``tfops show``."""
 
+import json
 from argparse import Namespace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sphinxext.tfops.cli.common import (
     read_registry,
     web_links,
 )
+from sphinxext.tfops.cli.show_json import view_json
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.readers import Origin
@@ -42,6 +44,8 @@ def run(arguments: Namespace) -> Result:
     if view.cost and view.cost.total is None and (advice := _to_count_cost(view)):
         complain(advice)
 
+    if arguments.json:
+        return json.dumps(view_json(view), indent=2) + "\n", OK
     context = GraphContext(analysis, view, "graph", web_links(registry), "strings" in given)
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
     diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None

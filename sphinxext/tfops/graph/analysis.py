@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.errors import ChoiceError, InputError
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding
 from sphinxext.tfops.graph.compat.needs import Needs, Survey
@@ -15,8 +16,9 @@ from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import View, ViewOptions, view_options
+from sphinxext.tfops.graph.views.model import MODEL, NODES, View, ViewOptions, view_options
 from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.graph.views.trace import ExpansionError
 from sphinxext.tfops.registry.registry import Registry
 
 #: Past this many nodes in all, the graphs that were used longest ago are read again when needed.
@@ -60,11 +62,22 @@ class Analysis:
     def view(self, given: Mapping[str, Any]) -> View:
         """`given` has the parsed value of each option that was used. Raises InputError."""
         options, selection = view_options(given)
+        is_whole = not selection.include and not selection.exclude
+        is_too_long = 0 < selection.max_nodes < self.op_counts.total()
+        view = None if is_whole and is_too_long else select(self._whole(options), selection)
+        # A list that stops halfway says less than the model does.
+        if not options.view and (view is None or (view.kind == NODES and view.past_limit)):
+            with suppress(ExpansionError, ChoiceError):
+                model = select(self._whole(options._replace(view=MODEL)), selection)
+                view = model if model.selected else view
+        return view or select(self._whole(options), selection)
+
+    def _whole(self, options: ViewOptions) -> View:
         if options not in self._views:
             if len(self._views) == MAX_KEPT_VIEWS:
                 self._views.popitem()
             self._views[options] = build_view(self.shapes, options)
-        return select(self._views[options], selection)
+        return self._views[options]
 
     @property
     def kept_nodes(self) -> int:

@@ -1,12 +1,12 @@
 """A graph and its functions, with every node wired to its inputs."""
 
-import heapq
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.model import Function, Graph, Node
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.traits import CALLS, MERGES
+from sphinxext.tfops.graph.walks import in_order
 from sphinxext.tfops.graph.wiring import Endpoint, Slot, Wired
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.registry.registry import Registry
@@ -104,33 +104,12 @@ class Body:
         return any(wired.node.op in traits.NEXT_ITERATIONS for wired in self.nodes)
 
     def in_dependency_order(self, last: Container[str] = ()) -> list[Wired]:
-        """Each node after its inputs; file order breaks ties, and cycles.
+        """Each node after its inputs. Those of the ops in `last` wait as long as they can."""
 
-        The nodes of the ops in `last` wait until nothing else can go, and then the latest goes.
-        """
-        position = {wired: index for index, wired in enumerate(self.nodes)}
-        waiting = [0] * len(self.nodes)
-        followers: list[list[int]] = [[] for _ in self.nodes]
-        for index, wired in enumerate(self.nodes):
-            for producer in self.producers(wired):
-                if not is_back_edge(producer.node, wired.node):
-                    waiting[index] += 1
-                    followers[position[producer]].append(index)
-        ready = [index for index, count in enumerate(waiting) if not count]
-        stuck = (index for index in range(len(waiting)) if waiting[index] > 0)
-        late: list[int] = []
-        ordered: list[Wired] = []
-        while len(ordered) < len(self.nodes):
-            index = heapq.heappop(ready) if ready else late.pop() if late else next(stuck)
-            waiting[index] = 0
-            ordered.append(self.nodes[index])
-            for follower in followers[index]:
-                waiting[follower] -= 1
-                if waiting[follower] == 0 and self.nodes[follower].node.op in last:
-                    late.append(follower)
-                elif waiting[follower] == 0:
-                    heapq.heappush(ready, follower)
-        return ordered
+        def sources(wired: Wired) -> list[Wired]:
+            return [it for it in self.producers(wired) if not is_back_edge(it.node, wired.node)]
+
+        return in_order(self.nodes, sources, {it for it in self.nodes if it.node.op in last})
 
 
 def _may_call(op: Op | None) -> bool:

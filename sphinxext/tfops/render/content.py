@@ -105,6 +105,51 @@ class Table(NamedTuple):
     widths: Sequence[int] = ()
 
 
+class Column(NamedTuple):
+    title: str
+    #: Its share of the width.
+    width: int
+    is_numeric: bool = False
+
+
+class TreeRow(NamedTuple):
+    cells: Sequence[Sequence[Inline]]
+    anchor: str
+    #: Always shown with the row.
+    notes: "Sequence[Content]" = ()
+    #: A row opens on these, or on its children.
+    details: "Sequence[Content]" = ()
+    children: "Sequence[TreeRow]" = ()
+    is_open: bool = False
+
+
+class Tree(NamedTuple):
+    """A table whose rows hold rows."""
+
+    columns: Sequence[Column]
+    rows: Sequence[TreeRow]
+    total: Sequence[Sequence[Inline]] = ()
+    #: Whether the details are listed below the table, in a format where rows can't be opened.
+    prints_details: bool = False
+    #: A format in which rows can't be opened shows all of them, not just the open ones.
+    prints_whole: bool = True
+
+    def printed(self) -> Iterator[tuple[int, TreeRow]]:
+        """The rows that such a format shows, each with its depth."""
+        pending = [(0, row) for row in reversed(self.rows)]
+        while pending:
+            depth, row = pending.pop()
+            yield depth, row
+            if row.is_open or self.prints_whole:
+                pending += [(depth + 1, child) for child in reversed(row.children)]
+
+
+def rows_within(rows: Sequence[TreeRow]) -> Iterator[TreeRow]:
+    for row in rows:
+        yield row
+        yield from rows_within(row.children)
+
+
 class Markup(NamedTuple):
     """A finished picture, in the markup of the one format that it was drawn for."""
 
@@ -119,7 +164,19 @@ class Authored(NamedTuple):
 
 
 Content: TypeAlias = (
-    Line | Box | Item | Fold | Heading | Items | Quote | Code | Formula | Table | Markup | Authored
+    Line
+    | Box
+    | Item
+    | Fold
+    | Heading
+    | Items
+    | Quote
+    | Code
+    | Formula
+    | Table
+    | Tree
+    | Markup
+    | Authored
 )
 
 

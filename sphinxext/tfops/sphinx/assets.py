@@ -26,6 +26,7 @@ def add_to_page(
     doctree: nodes.document | None,
 ) -> None:
     if doctree is not None and doctree.get(USES_ASSETS):
-        app.add_css_file("tfops.css")
-        if app.builder.name != "epub":
-            app.add_js_file("tfops.js", loading_method="defer")
+        for file in sorted(STATIC.glob("*.css")):
+            app.add_css_file(file.name)
+        for file in sorted(STATIC.glob("*.js")) if app.builder.name != "epub" else ():
+            app.add_js_file(file.name, loading_method="defer")

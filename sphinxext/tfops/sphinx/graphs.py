@@ -3,13 +3,13 @@
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, NameIndex
 from sphinxext.tfops.graph.analysis import Analyses, Analysis
+from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
-from sphinxext.tfops.graph.views.model import View
-from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
+from sphinxext.tfops.graph.views.model import Entry, View
+from sphinxext.tfops.graph.views.targets import Targets
 from sphinxext.tfops.registry.history import parse_version
-from sphinxext.tfops.render.anchors import entry_anchor
-from sphinxext.tfops.render.graph.context import terminal_anchors
+from sphinxext.tfops.render.graph.context import anchor_of, terminal_anchors
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
@@ -26,7 +26,7 @@ def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysi
         workspace.analyses = Analyses(domain.registry, jobs)
     text = request.body.text() if request.body else None
     analysis = workspace.analyses.of(Origin.of(real_path(request.path), text, request.options))
-    return analysis, analysis.view(request.options)
+    return analysis, analysis.view({**request.options, "noted": request.note_targets})
 
 
 def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
@@ -72,10 +72,13 @@ def _warn_of(error: InputError, request: GraphRequest) -> None:
 
 
 def _anchors(view: View, graph_id: str) -> dict[str, str]:
-    of_terminals = terminal_anchors(graph_id, view)
-    anchors = {name: of_terminals.get(one, "") for name, one in terminal_targets(view).items()}
-    for name, entry in node_targets(view).items():
-        anchors[name] = entry_anchor(graph_id, entry.key) if entry else anchors.get(name, "")
+    """A link leads to a node before an input or output of the same name."""
+    targets, of_terminals = Targets(view), terminal_anchors(graph_id, view)
+    anchors = {name: of_terminals.get(one, "") for name, one in targets.terminals.items()}
+    for name, part in targets.parts.items():
+        shown = view.outline.row_of(part) if isinstance(part, Layer) else part
+        if isinstance(shown, Entry) or not anchors.get(name):
+            anchors[name] = anchor_of(graph_id, shown) if shown else ""
     return anchors
 
 
@@ -83,7 +86,7 @@ def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:
     names = NameIndex(anchors)
     for target in request.note_targets:
         if target not in anchors:
-            message = f"has no node, input or output {target!r}{names.suggestion(target)}"
+            message = f"has no node, layer, input or output {target!r}{names.suggestion(target)}"
         elif not anchors[target]:
             message = f"has the node {target!r}, but this view doesn't list it"
         else:

@@ -1,7 +1,7 @@
 """Renders one document's placeholders, and hands the content to the builder's writer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -10,9 +10,8 @@ from sphinx.application import Sphinx
 
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.graph.views.model import Entry, Terminal
 from sphinxext.tfops.graph.views.naming import UniqueNames
-from sphinxext.tfops.graph.views.targets import node_targets, terminal_targets
+from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.render.anchors import graph_anchor, op_anchor
 from sphinxext.tfops.render.content import Authored, Box, Content, Line
 from sphinxext.tfops.render.diagram import DiagramSettings
@@ -123,8 +122,8 @@ class PageContent:
             return [Box([notice], "tf-graph", graph_anchor(graph_id))]
 
         caption: list[Content] = []
-        notes: dict[Entry | Terminal, list[Content]] = defaultdict(list)
-        targets = {**node_targets(view), **terminal_targets(view)} if request.note_targets else {}
+        notes: dict[Target, list[Content]] = defaultdict(list)
+        targets: Mapping[str, Target | None] = Targets(view) if request.note_targets else {}
         for part in _authored(node):
             if "target" not in part:
                 caption.append(Box([Authored(part)], "tf-caption"))

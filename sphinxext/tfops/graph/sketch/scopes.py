@@ -1,6 +1,7 @@
 """The first sketch of a view: constants folded, and name scopes opened as far as they fit."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.ops import traits
@@ -91,7 +92,7 @@ def _drawn_entries(view: View, max_boxes: int) -> tuple[list[Entry], tuple[str, 
             entries = kept
             omissions.append("Nor are assertions." if omissions else "Assertions are not drawn.")
     if len(entries) > max_boxes and not view.is_model and FILTERED not in view.left_out:
-        model = [entry for entry in entries if entry.wired in view.model_nodes]
+        model = [entry for entry in entries if entry.wired in _model_nodes(view)]
         if 1 < len(model) < len(entries):
             others = counted(len(entries) - len(model), "node")
             omissions.append(f"The picture leaves out {others} that the outputs don't need.")
@@ -113,7 +114,7 @@ def _weight(placed: _Placed) -> int:
 
 def _open_scopes(view: View, placed: list[_Placed], limit: int) -> list[_Placed]:
     total = sum(len(one.entries) for one in placed)
-    model = [entry for one in placed for entry in one.entries if entry.wired in view.model_nodes]
+    model = [entry for one in placed for entry in one.entries if entry.wired in _model_nodes(view)]
     is_focused = total > _MAX_UNFOCUSED and len(model) > 1
     # Where the top-level graph does the work, functions are its input pipeline.
     own_work = [entry for entry in model if entry.body.function is None]
@@ -175,3 +176,8 @@ def _links(view: View, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Entry,
             for function in view.program.callees(entry.wired.node):
                 if first := first_drawn[function.name]:
                     yield entry, first, None
+
+
+@cache
+def _model_nodes(view: View) -> set[object]:
+    return {entry.wired for entry in view.layers.flow.entries} if view.layers else set()

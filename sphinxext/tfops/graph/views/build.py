@@ -1,32 +1,34 @@
 """Assembles a view from a graph and the author's options."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
 from sphinxext.tfops.errors import ChildError, InputError
-from sphinxext.tfops.graph.model import Port
-from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.layers.build import build_layers
+from sphinxext.tfops.graph.layers.outline import Outline, in_blocks
 from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, dims_of, same_dims
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views import housekeeping, literal
+from sphinxext.tfops.graph.views.chosen import Chosen, chosen_output
 from sphinxext.tfops.graph.views.cost import count_cost
-from sphinxext.tfops.graph.views.flow import samples_of, sources_of
+from sphinxext.tfops.graph.views.flow import samples_of
 from sphinxext.tfops.graph.views.functions import with_signature_for
 from sphinxext.tfops.graph.views.input_shapes import fed_shapes, require_fit
 from sphinxext.tfops.graph.views.interface import (
     Interface,
     choose_interface,
     chosen_function,
+    output_named,
     real_signatures,
 )
 from sphinxext.tfops.graph.views.model import (
     FOLDED,
+    MEASURE,
+    MODEL,
+    NODES,
     UNREACHED,
-    Block,
-    Edge,
     Entry,
     Terminal,
     View,
@@ -34,85 +36,139 @@ from sphinxext.tfops.graph.views.model import (
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.tables import tables_used
+from sphinxext.tfops.graph.views.terminals import endpoints_of, terminals_of
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
-from sphinxext.tfops.graph.wiring import Endpoint, Wired
-
-_FindEdge = Callable[[Endpoint], Edge | None]
+from sphinxext.tfops.graph.wiring import Wired
 
 
 def build_view(plain: Shapes, options: ViewOptions) -> View:
     """The view with every entry listed. Raises InputError when an option misses the graph."""
-    program = plain.program
-    if path := chosen_function(program.graph, options):
-        program, options = with_signature_for(program, path), options._replace(signature=path)
-        plain = Shapes(program)
-    has_start = options.outputs or options.signature or real_signatures(program.graph)
-    is_model = options.view == "model" or bool(not options.view and has_start)
-    function_roles = housekeeping.function_roles(program)
-    node_roles = housekeeping.own_roles(program, function_roles)
-    interface = choose_interface(program, options, node_roles)
+    main = plain.program.main
+    is_top_level = all(main.endpoints(name)[0].node in main.by_name for name in options.outputs)
+    start = options if is_top_level else options._replace(outputs=())
+    if path := chosen_function(plain.program.graph, start):
+        plain = Shapes(with_signature_for(plain.program, path))
+        options, start = options._replace(signature=path), start._replace(signature=path)
+    has_start = options.outputs or options.signature or real_signatures(plain.program.graph)
+    kind = options.view or (MODEL if has_start else NODES)
+    builder = _Builder(plain, start)
+    if is_top_level:
+        return builder.view(kind)
+    whole = builder.view(MODEL)
+    inner = [name for name in options.outputs if main.endpoints(name)[0].node not in main.by_name]
+    outer = [name for name in options.outputs if name not in inner]
+    builder.choose(outer, [chosen_output(whole, name) for name in inner])
+    return builder.view(kind)
 
-    shapes, problem = _shapes_for(plain, interface, options)
-    trace = Trace(shapes, _fed_nodes(program, interface))
-    try:
-        traced, needed = _follow(trace, interface)
-    except ExpansionError:
-        if is_model:
-            raise
-        traced, needed = None, set(program.main.nodes)
 
-    left_out: Counter[str] = Counter()
-    find_edge: _FindEdge
-    if is_model:
+class _Builder:
+    def __init__(self, plain: Shapes, options: ViewOptions) -> None:
+        self.plain = plain
+        self.program = program = plain.program
+        self.function_roles = housekeeping.function_roles(program)
+        self.roles = housekeeping.own_roles(program, self.function_roles)
+        self.interface = choose_interface(program, options, self.roles)
+        self.shapes, self.problem = _shapes_for(plain, self.interface, options)
+        self.is_chosen = bool(options.outputs)
+        self.inner: Sequence[Chosen] = ()
+        #: Those of the whole model, which tell its batch axis.
+        self.results = endpoints_of(program, self.interface.outputs)
+
+    def choose(self, outer: Sequence[str], inner: Sequence[Chosen]) -> None:
+        """Other outputs for the same inputs."""
+        ports = [output_named(self.program, name) for name in outer]
+        self.interface = replace(self.interface, outputs=ports, measures=())
+        self.is_chosen, self.inner = True, inner
+
+    def view(self, kind: str) -> View:
+        program, interface = self.program, self.interface
+        trace = Trace(self.shapes, _fed_nodes(program, interface))
+        try:
+            traced, needed, inner = self._follow(trace)
+        except ExpansionError:
+            if kind != NODES:
+                raise
+            traced, needed, inner = None, set(program.main.nodes), []
+        inputs, outputs = terminals_of(self.shapes, interface, needed, trace.known_edge)
+        if inner:
+            inputs = [one for one in inputs if any(it.source.wired in needed for it in one.edges)]
+        outputs += inner
         main, functions = trace.main, {}
-        find_edge = trace.known_edge
-        shown = {entry.wired for entry in main.walk()}
-        spread = housekeeping.with_suppliers(program, node_roles, trace.visited)
-        left_out[FOLDED] = sum(one.node not in program.added for one in trace.visited - shown)
+        if kind == NODES:
+            main, functions = literal.main_block(self.shapes), literal.function_blocks(self.shapes)
+        everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
+        view = View(
+            program,
+            kind,
+            main,
+            functions,
+            interface.signature,
+            self.is_chosen,
+            inputs,
+            outputs,
+            everything,
+            dict.fromkeys(everything),
+            Counter() if kind == NODES else self._left_out(trace),
+            Outline(),
+            self.problem,
+        )
+        return view if traced is None else self._measured(view, trace, traced, needed)
+
+    def _follow(self, trace: Trace) -> tuple[list[Entry], set[Wired], list[Terminal]]:
+        """All entries of the model, the nodes that it needs, and its outputs inside functions."""
+        program = self.program
+        results = [*map(trace.edge, endpoints_of(program, self.interface.outputs))]
+        inner = []
+        for name, found in self.inner:
+            edges = tuple(map(trace.edge_like, found))
+            shape = found[0].shape if len(found) == 1 else None
+            inner.append(Terminal(name, (), found[0].dtype if found else None, shape, edges))
+            results += edges
+        for edge in results:
+            edge.source.folded = False
+        trace.follow()
+        needed = set(trace.visited)
+        for endpoint in endpoints_of(program, self.interface.inputs or ()) if not inner else ():
+            trace.edge(endpoint)
+        return trace.finish(), needed, inner
+
+    def _measured(self, view: View, trace: Trace, traced: list[Entry], needed: set[Wired]) -> View:
+        program = self.program
+        # A loss is named, but not followed.
+        outputs = [one for one in view.outputs if one.remark != MEASURE]
+        results = [edge.source for one in outputs for edge in one.edges]
+        signature = "" if self.inner else view.signature
+        parameters = count_parameters(program, traced, results, signature)
+        fed = endpoints_of(program, view.inputs)
+        used = [end for end in fed if program.main.by_name.get(end.node) in needed]
+        cost = count_cost(self.shapes, trace.main, used, self.results)
+        layers = build_layers(self.shapes, trace.main, (view.inputs, outputs), parameters, cost)
+        return replace(
+            view,
+            aliases=trace.aliases() if view.is_model else {},
+            parameters=parameters,
+            cost=cost,
+            tables=tables_used(self.plain, traced),
+            layers=layers,
+            outline=Outline(in_blocks(layers)),
+        )
+
+    def _left_out(self, trace: Trace) -> Counter[str]:
+        program = self.program
+        shown = {entry.wired for entry in trace.main.walk()}
+        spread = housekeeping.with_suppliers(program, self.roles, trace.visited)
+        left_out = Counter(
+            {FOLDED: sum(it.node not in program.added for it in trace.visited - shown)}
+        )
         for function in (None, *program.graph.functions):
             body = program.body(function) if function else program.main
-            default = function_roles.get(function, UNREACHED) if function else UNREACHED
-            unvisited = (
-                wired
+            default = self.function_roles.get(function, UNREACHED) if function else UNREACHED
+            left_out.update(
+                spread.get(wired, default)
                 for wired in body.nodes
                 if wired not in trace.visited and wired.node not in program.added
             )
-            left_out.update(spread.get(wired, default) for wired in unvisited)
-    else:
-        main, functions = literal.main_block(shapes), literal.function_blocks(shapes)
-        find_edge = _finder(main)
-
-    everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
-    inputs, outputs = _terminals(shapes, interface, needed, find_edge)
-    parameters = cost = None
-    if traced is not None:
-        results = [trace.edge(end).source for end in _endpoints(program, interface.outputs)]
-        parameters = count_parameters(program, traced, results, interface.signature)
-        used = [
-            end
-            for end in _endpoints(program, inputs)
-            if program.main.by_name.get(end.node) in needed
-        ]
-        cost = count_cost(shapes, trace.main, used, _endpoints(program, interface.outputs))
-    return View(
-        program,
-        is_model,
-        main,
-        functions,
-        interface.signature,
-        bool(options.outputs),
-        inputs,
-        outputs,
-        parameters,
-        needed,
-        everything,
-        dict.fromkeys(everything),
-        trace.aliases() if is_model else {},
-        +left_out,
-        tables_used(plain, traced or ()),
-        cost,
-        problem,
-    )
+        return +left_out
 
 
 def _shapes_for(
@@ -132,98 +188,14 @@ def _shapes_for(
     return shapes, None
 
 
-def _endpoints(program: Program, ports: Iterable[Port | Terminal]) -> list[Endpoint]:
-    return [program.main.endpoints(name)[0] for port in ports for name in port.tensors]
-
-
 def _fed_nodes(program: Program, interface: Interface) -> list[str]:
     """Where following stops. A node with several outputs may still be needed for the others."""
     if interface.inputs is None:
         return [wired.node.name for wired in samples_of(program)]
-    ends = _endpoints(program, interface.inputs)
+    ends = endpoints_of(program, interface.inputs)
     found = (program.main.by_name.get(endpoint.node) for endpoint in ends)
     return [
         wired.node.name
         for wired in found
         if wired and (wired.output_slot(1) is None or wired.node.op in MERGES)
     ]
-
-
-def _follow(trace: Trace, interface: Interface) -> tuple[list[Entry], set[Wired]]:
-    """All entries of the model, and the nodes that its outputs need."""
-    for endpoint in _endpoints(trace.program, interface.outputs):
-        trace.edge(endpoint).source.folded = False
-    trace.follow()
-    needed = set(trace.visited)
-    for endpoint in _endpoints(trace.program, interface.inputs or ()):
-        trace.edge(endpoint)
-    return trace.finish(), needed
-
-
-def _finder(block: Block) -> _FindEdge:
-    by_name = {entry.name: entry for entry in reversed(block.entries)}
-    return lambda end: Edge(by_name[end.node], end.port) if end.node in by_name else None
-
-
-def _terminals(
-    shapes: Shapes, interface: Interface, needed: set[Wired], find_edge: _FindEdge
-) -> tuple[list[Terminal], list[Terminal]]:
-    program, main = shapes.program, shapes.program.main
-
-    def terminal(port: Port, remark: str = "") -> Terminal:
-        dtype, shape, ends = port.dtype, port.shape, _endpoints(program, [port])
-        if port.kind == "sparse":  # Its values come second.
-            ends[:2] = reversed(ends[:2])
-        for endpoint in ends[:1]:
-            edge = find_edge(endpoint)
-            wired = main.by_name.get(endpoint.node)
-            if wired and port.kind != "composite":
-                dtype = dtype or wired.output_dtype(endpoint.port)
-            found = shapes.main.fact(endpoint)
-            for fact in (found, edge.fact if edge else found) if not port.kind else ():
-                with suppress(MisfitError):
-                    shape = Fact(same_dims(dims_of(shape), fact.dims)).shape
-        edges = tuple(filter(None, map(find_edge, ends)))
-        remark = "; ".join(filter(None, (port.kind, remark)))
-        return Terminal(port.key, port.tensors, dtype, shape, edges, remark)
-
-    def nodes_of(ports: Sequence[Port]) -> list[Wired]:
-        return [*filter(None, (main.by_name.get(end.node) for end in _endpoints(program, ports)))]
-
-    all_sources = sources_of(program)
-    sources = [wired for wired in main.nodes if wired in needed and wired in all_sources]
-    if interface.inputs is None:
-        sources.sort(key=lambda wired: wired.node.op == traits.OPTIONAL_PLACEHOLDER)
-        ports: Sequence[Port] = [
-            Port("", (f"{wired.node.name}:{port}",), None, None)
-            for wired in sources
-            for edge in [find_edge(Endpoint(wired.node.name, 0))]
-            for port in (sorted(edge.source.consumers) if edge else None) or [0]
-        ]
-    else:
-        ports = interface.inputs
-    inputs = [
-        terminal(port, _remark_on_input(nodes_of([port]), needed, all_sources)) for port in ports
-    ]
-    named = set(nodes_of(ports))
-    inputs += [
-        terminal(Port("", (f"{wired.node.name}:0",), None, None), "not in the signature")
-        for wired in sources
-        if wired not in named and wired.node.op == traits.PLACEHOLDER
-    ]
-    outputs = [terminal(port) for port in interface.outputs]
-    return inputs, outputs + [terminal(port, "a loss or metric") for port in interface.measures]
-
-
-def _remark_on_input(parts: Sequence[Wired], needed: set[Wired], sources: set[Wired]) -> str:
-    if not parts:
-        return ""
-    if needed.isdisjoint(parts):
-        return "the outputs don't depend on it"
-    if parts[0].node.op == traits.OPTIONAL_PLACEHOLDER:
-        return "optional"
-    if parts[0].constant:
-        return "if not fed, the graph uses a stored value"
-    if parts[0] not in sources:
-        return "if not fed, the graph computes it"
-    return "if not fed, the input pipeline supplies it" if parts[0].inputs else ""

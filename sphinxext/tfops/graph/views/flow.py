@@ -1,11 +1,12 @@
 """How data moves through the top-level graph: where it enters, and what depends on what."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from sphinxext.tfops.graph.ops import training, traits
 from sphinxext.tfops.graph.ops.traits import MERGES, PLACEHOLDERS
 from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.graph.wiring import Wired
 
 _MAX_STEPS_TO_A_STATE = 8
@@ -33,18 +34,6 @@ def _is_input(wired: Wired) -> bool:
     return bool(op in PLACEHOLDERS or traits.PIPELINE_ENDS.fullmatch(op)) and (
         wired.output_dtype(0) != "resource"
     )
-
-
-def reach(start: Iterable[Wired], step: Callable[[Wired], Iterable[Wired]]) -> set[Wired]:
-    """`start`, and all that repeated steps lead to."""
-    found = set(start)
-    stack = [*found]
-    while stack:
-        for wired in step(stack.pop()):
-            if wired not in found:
-                found.add(wired)
-                stack.append(wired)
-    return found
 
 
 class Flow:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sphinxext.tfops.errors import ChoiceError, suggestion
+from sphinxext.tfops.errors import ChoiceError
 from sphinxext.tfops.graph.model import Graph, Port
 from sphinxext.tfops.graph.ops import training
 from sphinxext.tfops.graph.program import Program
@@ -52,9 +52,7 @@ def choose_interface(program: Program, options: ViewOptions, roles: dict[Wired, 
     graph = program.graph
     available = real_signatures(graph)
     if options.outputs:
-        return Interface(
-            "", None, [_chosen_output(program, name, roles) for name in options.outputs]
-        )
+        return Interface("", None, [output_named(program, name) for name in options.outputs])
     if available or options.signature:
         default = "serving_default" if "serving_default" in available else ""
         signature = graph.signatures[options.signature or default or available[0]]
@@ -76,16 +74,10 @@ def _ports_of(candidate: Candidate) -> list[Port]:
     return [Port("", (f"{wired.node.name}:{port}",), None, None) for port in ports]
 
 
-def _chosen_output(program: Program, name: str, roles: dict[Wired, str]) -> Port:
+def output_named(program: Program, name: str) -> Port:
+    """`name` is of a top-level node, or of one of its tensors."""
     (endpoint,) = program.main.endpoints(name)
-    wired = program.main.by_name.get(endpoint.node)
-    if wired is None:
-        likely = [found.wired.node.name for found in likely_outputs(program, roles)]
-        listed = ", ".join(likely[:_MAX_NAMES_IN_A_MESSAGE]) or "none"
-        near = suggestion(endpoint.node, program.main.by_name) or "."
-        raise ChoiceError(
-            f"the graph has no node {endpoint.node!r}{near} Its likely outputs are: {listed}"
-        )
+    wired = program.main.by_name[endpoint.node]
     if wired.op and not wired.op.outputs and not endpoint.port:
         return Port("", (endpoint.node,), None, None)
     if wired.op and wired.output_slot(endpoint.port) is None:

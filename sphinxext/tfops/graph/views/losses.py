@@ -27,7 +27,8 @@ from sphinxext.tfops.graph.ops.training import (
     STOP_GRADIENT,
 )
 from sphinxext.tfops.graph.ops.traits import EXITS, PLACEHOLDERS, VARIABLES
-from sphinxext.tfops.graph.views.flow import Flow, reach, uses_values
+from sphinxext.tfops.graph.views.flow import Flow, uses_values
+from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 _MAX_STEPS_BACK = 20

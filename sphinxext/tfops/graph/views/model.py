@@ -1,26 +1,37 @@
 """A view: the nodes of a graph as a page presents them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.privacy import is_private_name
 from sphinxext.tfops.graph.ops.traits import CONSTANTS, VARIABLES
 from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.saved import SavedVariable
 from sphinxext.tfops.graph.shapes.call import Call, Route
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
+from sphinxext.tfops.options import VIEWS
 from sphinxext.tfops.values import DType, Shape, text_of
+
+if TYPE_CHECKING:
+    from sphinxext.tfops.graph.layers.build import Layers
+    from sphinxext.tfops.graph.layers.model import Layer
+    from sphinxext.tfops.graph.layers.outline import Outline
 
 # Why a node is not listed, besides its role.
 FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
+SUMMARY, LAYERS, MODEL, NODES = VIEWS
+#: The remark on an output that measures the model.
+MEASURE = "a loss or metric"
 
 
 class ViewOptions(NamedTuple):
-    #: "nodes", "model", or nothing to decide by the file.
+    #: One of VIEWS, or nothing to decide by the file.
     view: str = ""
     signature: str = ""
     outputs: tuple[str, ...] = ()
@@ -32,6 +43,9 @@ class Selection(NamedTuple):
     exclude: tuple[str, ...] = ()
     #: 0 lists all.
     max_nodes: int = 2000
+    depth: int | None = None
+    #: What the author has notes on.
+    noted: tuple[str, ...] = ()
 
 
 def view_options(given: Mapping[str, Any]) -> tuple[ViewOptions, Selection]:
@@ -196,7 +210,9 @@ class Parameters:
     #: Beside variables, the weights that are held in constants.
     frozen_bytes: int = 0
     #: The part of `count` that has no entry: weights that the model lists and no signature reads.
-    unread: int = 0
+    unread: Sequence[SavedVariable] = ()
+    #: The entries of all weights, with those of unknown size and those of every call.
+    weights: Set[Entry] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,34 +240,67 @@ class Table(NamedTuple):
     bytes: int | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class View:
+    """Terminals, weights and layers hold the model's entries as they were followed through calls.
+
+    The nodes view lists entries of its own, one for each NodeDef. `showing` joins the two.
+    """
+
     program: Program
-    is_model: bool
+    #: One of VIEWS.
+    kind: str
     main: Block
-    #: The library, by function name. The model view has none: it follows calls.
+    #: The library, by function name. Only the nodes view has it: the others follow calls.
     functions: dict[str, Block]
-    #: Nothing when inputs and outputs were worked out or chosen by the author.
+    #: Nothing when inputs and outputs were worked out, or are the author's choice of nodes.
     signature: str
     is_chosen: bool
     inputs: Sequence[Terminal]
     outputs: Sequence[Terminal]
-    #: None when calls expand too far to count them.
-    parameters: Parameters | None
-    #: The nodes that the outputs depend on.
-    model_nodes: set[Wired]
     #: The entries that pass the author's globs, and those of them that the page lists, in order.
     selected: Sequence[Entry]
     listed: dict[Entry, None]
-    #: Top-level nodes that only pass on what another entry computes.
-    aliases: dict[str, Entry]
     #: How many of the file's nodes are not listed, by reason.
     left_out: Counter[str]
-    tables: Sequence[Table] = ()
-    #: None when calls expand too far to count it.
-    cost: Cost | None = None
+    outline: "Outline"
     #: Why TensorFlow could not infer shapes. The graph is still worth showing.
     problem: InputError | None = None
+    #: Top-level nodes that only pass on what another entry computes.
+    aliases: dict[str, Entry] = field(default_factory=dict)
+    tables: Sequence[Table] = ()
+    # These are None when calls expand too far to follow them.
+    parameters: Parameters | None = None
+    cost: Cost | None = None
+    layers: "Layers | None" = None
+
+    @property
+    def is_model(self) -> bool:
+        return self.kind != NODES
+
+    @property
+    def lists_nodes(self) -> bool:
+        return self.kind in (MODEL, NODES)
+
+    @property
+    def shows_layers(self) -> bool:
+        return self.kind != SUMMARY
+
+    def identity(self, entry: Entry) -> Hashable:
+        """The same for a followed entry and for the one that this view would list for it."""
+        return entry if self.is_model else entry.wired
+
+    @cached_property
+    def _listed_by_identity(self) -> dict[Hashable, Entry]:
+        return {self.identity(entry): entry for entry in self.listed}
+
+    def listing(self, entry: Entry) -> Entry | None:
+        return self._listed_by_identity.get(self.identity(entry))
+
+    def showing(self, entry: Entry) -> "Entry | Layer | None":
+        """The listed entry that stands for this one or, with none, the layer that holds it."""
+        home = self.layers.home.get(entry) if self.layers and self.shows_layers else None
+        return self.listing(entry) or (home if home and self.outline.row_of(home) else None)
 
     @property
     def is_of_function(self) -> bool:
@@ -260,4 +309,4 @@ class View:
 
     @property
     def past_limit(self) -> int:
-        return len(self.selected) - len(self.listed)
+        return len(self.selected) - len(self.listed) if self.lists_nodes else 0

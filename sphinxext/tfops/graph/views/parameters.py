@@ -36,7 +36,13 @@ def count_parameters(
     constants = _sizes(entry for entry in stored if not entry.is_variable and _is_weight(entry))
     frozen_bytes = _bytes(constants, stored_bytes)
     if not variables and not unread and saved.weights is None:
-        return Parameters(sum(constants.values()), frozen_bytes, False, constants)
+        return Parameters(
+            sum(constants.values()),
+            frozen_bytes,
+            False,
+            constants,
+            weights=_every_call(constants, entries),
+        )
     sizes = _sizes(variables)
     unread_count = sum(one.shape.size or 0 for one in unread)
     unread_bytes = sum((one.shape.size or 0) * (element_bytes(one.dtype) or 0) for one in unread)
@@ -47,7 +53,8 @@ def count_parameters(
         sizes,
         len(variables) - len(sizes),
         frozen_bytes,
-        unread_count,
+        unread,
+        _every_call(variables, entries),
     )
 
 
@@ -151,6 +158,6 @@ def _bytes(sizes: dict[Entry, int], stored_bytes: Mapping[str, int]) -> int:
     )
 
 
-def parameters_used(entries: Iterable[Entry], parameters: Parameters) -> int:
-    used = {edge.source for entry in entries for edge in entry.inputs}
-    return sum(parameters.sizes.get(source, 0) for source in used)
+def _every_call(weights: Iterable[Entry], entries: Sequence[Entry]) -> set[Entry]:
+    nodes = {weight.wired for weight in weights}
+    return {entry for entry in entries if entry.wired in nodes}

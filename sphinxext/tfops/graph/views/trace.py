@@ -90,6 +90,18 @@ class Trace:
     def edge(self, endpoint: Endpoint) -> Edge:
         return self._resolve(self._root, endpoint)
 
+    def edge_like(self, edge: Edge) -> Edge:
+        """Follows a tensor that another trace found. The calls around it don't have to finish."""
+        calls, route = [], edge.source.route
+        while route:
+            calls.append(route.wired)
+            route = route.caller
+        frame, awaited = self._root, len(self._awaiting)
+        for call in reversed(calls):
+            frame = self._callee(frame, call) or frame
+        del self._awaiting[awaited:]
+        return self._resolve(frame, Endpoint(edge.source.local_name, edge.port))
+
     def known_edge(self, endpoint: Endpoint) -> Edge | None:
         """What a top-level tensor led to, if it was followed."""
         entry = self._root.entries.get(endpoint.node)

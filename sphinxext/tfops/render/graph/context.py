@@ -1,20 +1,29 @@
 """What every part of a graph's page needs to know."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.checks.finding import Finding
+from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.privacy import key_constants
 from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
+from sphinxext.tfops.graph.views.targets import Target
+from sphinxext.tfops.graph.views.terminals import endpoints_of
 from sphinxext.tfops.render.anchors import entry_anchor, part_anchor
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
 from sphinxext.tfops.render.markdown import markdown_line
 from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import clipped
+
+
+def anchor_of(graph_id: str, part: Entry | Block | Layer) -> str:
+    if isinstance(part, Layer):
+        return part_anchor("block" if part.is_block else "layer", graph_id, part.name)
+    return entry_anchor(graph_id, part.key)
 
 
 def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:
@@ -35,21 +44,38 @@ class GraphContext:
     op_links: OpLinks
     strings: bool = False
     #: The author's notes, by what they stand beside.
-    notes: Mapping[Entry | Terminal, Sequence[Content]] = field(default_factory=dict)
+    notes: Mapping[Target, Sequence[Content]] = field(default_factory=dict)
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
     sources: dict[Edge, Sequence[Inline]] = field(default_factory=dict)
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
-    _links: dict[Entry, Link | None] = field(default_factory=dict)
+    _links: dict[Entry | Layer, Link | None] = field(default_factory=dict)
 
-    def anchor(self, part: Entry | Block) -> str:
-        return entry_anchor(self.graph_id, part.key)
+    def anchor(self, part: Entry | Block | Layer) -> str:
+        return anchor_of(self.graph_id, part)
 
-    def link(self, entry: Entry) -> Link | None:
-        """None for an entry that the page doesn't list."""
-        if entry not in self._links:
-            is_shown = entry in self.view.listed or entry in self._shown_arguments
-            self._links[entry] = Link(f"#{self.anchor(entry)}") if is_shown else None
-        return self._links[entry]
+    def link(self, part: Entry | Layer) -> Link | None:
+        """To what shows it: itself, or the nearest row around it. None if nothing does."""
+        if part not in self._links:
+            shown: Entry | Layer | None = part
+            if isinstance(part, Entry) and part not in self._shown_arguments:
+                shown = self.view.showing(part)
+            if isinstance(shown, Layer):
+                shown = self.view.outline.row_of(shown)
+            self._links[part] = Link(f"#{self.anchor(shown)}") if shown else None
+        return self._links[part]
+
+    @cached_property
+    def all_layers(self) -> list[Layer]:
+        return [*walk(self.view.outline.top)]
+
+    @cached_property
+    def holding_notes(self) -> set[Layer]:
+        """The layers that must be open for every note to be seen."""
+        view = self.view
+        home = view.layers.home if view.layers else {}
+        found = {home[part] for part in self.notes if isinstance(part, Entry) and part in home}
+        noted = [*found, *(part for part in self.notes if isinstance(part, Layer))]
+        return found.union(*map(view.outline.around, noted))
 
     def function_link(self, name: str) -> Link | None:
         block = self.view.functions.get(name)
@@ -104,15 +130,30 @@ class GraphContext:
         """Where a tensor goes, other than into a node."""
         exits: dict[Edge, list[Inline]] = defaultdict(list)
         for terminal in self.view.outputs:
-            if terminal.edges and (anchor := self.terminal_anchors.get(terminal)):
+            if (terminal.key or terminal.tensors) and (
+                anchor := self.terminal_anchors.get(terminal)
+            ):
                 name = code(clipped(terminal.key or terminal.tensors[0]), link=Link(f"#{anchor}"))
-                for edge in terminal.edges:
+                for edge in self._as_listed(terminal):
                     exits[edge].append(Span(["the output ", name]))
         nested = (block for entry in self.view.listed for block in entry.blocks)
         for block in (*self.view.functions.values(), *nested):
             for result, edge in block.returns:
                 exits[edge].append(Span(["the result ", code(clipped(result))]))
         return dict(exits)
+
+    def _as_listed(self, terminal: Terminal) -> Iterator[Edge]:
+        """In the nodes view, an output comes from the node that it names, even from a call."""
+        view, main = self.view, self.view.program.main
+        if view.is_model or not terminal.tensors:
+            ends = [(view.listing(source), port) for source, port in terminal.edges]
+        else:
+            found = [
+                (main.by_name.get(it.node), it.port)
+                for it in endpoints_of(view.program, [terminal])
+            ]
+            ends = [(self._by_node.get(wired.node), port) for wired, port in found if wired]
+        return (Edge(entry, port) for entry, port in ends if entry)
 
     @cached_property
     def exit_ports(self) -> dict[Entry, list[int]]:

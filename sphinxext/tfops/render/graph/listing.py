@@ -1,93 +1,89 @@
-"""The node list, with its name scopes, nested bodies and library functions."""
+"""Lists of nodes: a layer's, with the bodies nested in them, or those of the whole file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
-from sphinxext.tfops.graph.views.groups import Group, group_by_scope
+from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
-from sphinxext.tfops.graph.views.parameters import parameters_used
 from sphinxext.tfops.render.content import Box, Content, Fold, Heading, Inline, Line, Span, code
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.node import destination_spans, render_node, source_spans
 from sphinxext.tfops.values import clipped, counted
 
-#: A longer list starts with its groups closed, so that it reads as an outline.
+#: A longer list starts with its bodies and functions closed.
 MAX_OPEN_NODES = 120
 
 
-def render_listing(context: GraphContext) -> Box:
+def file_nodes(context: GraphContext) -> Iterator[Content]:
+    """The nodes view: the top-level graph, then each function."""
     view = context.view
-    content = [*_block(context, view.main, "")]
+    yield from _Lister(context, view.listed, None).nodes(view.main.entries)
     functions = [block for block in view.functions.values() if block in context.shown_blocks]
     if functions:
-        content.append(Heading("Library functions"))
+        yield Heading("Library functions")
     for block in functions:
-        content.append(_body(context, block, [code(clipped(block.title), "tf-scope")], ""))
-    return Box(content, "tf-list")
+        title: list[Inline] = [code(clipped(block.title), "tf-scope")]
+        yield _Lister(context, view.listed, None).body(block, title)
 
 
-def _block(context: GraphContext, block: Block, within: str) -> Iterator[Content]:
-    listed = context.view.listed
-    if not context.view.is_model:
-        yield from (render_node(context, entry) for entry in block.entries if entry in listed)
-        return
-    shown = [entry for entry in block.entries if _listed_in(context, [entry])]
-    yield from _members(context, group_by_scope(shown, within))
+def layer_nodes(context: GraphContext, layer: Layer) -> Iterator[Content]:
+    return _nodes_among(context, layer.entries)
 
 
-def _listed_in(context: GraphContext, entries: Sequence[Entry]) -> list[Entry]:
-    """The listed ones among these entries and those nested in them."""
-    return [entry for entry in Block(entries=[*entries]).walk() if entry in context.view.listed]
-
-
-def _members(context: GraphContext, members: Sequence[Group | Entry]) -> Iterator[Content]:
-    for member in members:
-        if isinstance(member, Group):
-            inside = _listed_in(context, [*member.entries()])
-            summary = [code(clipped(member.label), "tf-scope"), _counts(context, inside)]
-            children = [*_members(context, member.members)]
-            yield Fold(summary, children, "tf-group", is_open=_starts_open(context, inside))
-        elif member in context.view.listed:
-            yield render_node(context, member)
-            for block in member.blocks:
-                title: list[Inline] = [
-                    Span(block.title, "tf-scope"),
-                    " of ",
-                    code(clipped(member.name)),
-                ]
-                yield _body(context, block, title, f"{member.name}/{block.title}")
-        else:
-            for block in member.blocks:
-                yield from _block(context, block, "")
-
-
-def _body(context: GraphContext, block: Block, title: list[Inline], within: str) -> Fold:
-    inside = _listed_in(context, block.entries)
-    arguments = [
-        Line(destination_spans(context, Edge(one, 0)), "tf-output", code(clipped(one.name)))
-        for one in block.arguments
-    ]
-    results = [
-        Line(source_spans(context, edge), "tf-input", code(clipped(name)))
-        for name, edge in block.returns
-    ]
-    children = [
-        *([Box([Heading("Arguments"), *arguments], "tf-ends")] if arguments else ()),
-        *_block(context, block, within),
-        *([Box([Heading("Results"), *results], "tf-ends")] if results else ()),
-    ]
-    summary = [*title, _counts(context, inside)]
-    is_open = _starts_open(context, inside)
-    return Fold(summary, children, "tf-group tf-function", context.anchor(block), is_open)
-
-
-def _counts(context: GraphContext, entries: Sequence[Entry]) -> Span:
+def nodes_in_no_layer(context: GraphContext) -> Iterator[Fold]:
+    """Those of the inputs, above all."""
     view = context.view
-    parts = [counted(len(entries), "op" if view.is_model else "node")]
-    if view.is_model and view.parameters and (used := parameters_used(entries, view.parameters)):
-        parts.append(counted(used, "parameter"))
-    return Span(f"  {', '.join(parts)}", "tf-quiet")
+    home = view.layers.home if view.layers else {}
+    if entries := [entry for entry in view.listed if entry not in home]:
+        are_inputs = view.layers and all(entry in view.layers.flow.inputs for entry in entries)
+        summary = counted(len(entries), "input node" if are_inputs else "node")
+        summary += "" if are_inputs else " in no layer"
+        is_open = not view.outline.top or not context.notes.keys().isdisjoint(entries)
+        children = [*_nodes_among(context, entries)]
+        yield Fold([Span(summary, "tf-quiet")], children, "tf-group", is_open=is_open)
 
 
-def _starts_open(context: GraphContext, inside: Sequence[Entry]) -> bool:
-    total = len(context.view.listed)
-    return total <= MAX_OPEN_NODES or len(inside) > total / 2
+def _nodes_among(context: GraphContext, entries: Sequence[Entry]) -> Iterator[Content]:
+    listed = {entry: None for entry in entries if entry in context.view.listed}
+    nested = {inner for entry in listed for block in entry.blocks for inner in block.entries}
+    return _Lister(context, listed, set()).nodes([it for it in listed if it not in nested])
+
+
+class _Lister:
+    def __init__(
+        self, context: GraphContext, listed: Container[Entry], explained: set[str] | None
+    ) -> None:
+        self.context = context
+        self.listed = listed
+        #: The ops whose note has been given, where it is given only once.
+        self.explained = explained
+
+    def nodes(self, entries: Sequence[Entry]) -> Iterator[Content]:
+        for entry in filter(self.listed.__contains__, entries):
+            yield render_node(self.context, entry, entry.op not in (self.explained or ()))
+            if self.explained is not None:
+                self.explained.add(entry.op)
+            for block in entry.blocks:
+                title = Span(block.title, "tf-scope")
+                yield self.body(block, [title, " of ", code(clipped(entry.name))])
+
+    def body(self, block: Block, title: Sequence[Inline]) -> Fold:
+        context = self.context
+        inside = [entry for entry in block.walk() if entry in self.listed]
+        arguments = [
+            Line(destination_spans(context, Edge(one, 0)), "tf-output", code(clipped(one.name)))
+            for one in block.arguments
+        ]
+        results = [
+            Line(source_spans(context, edge), "tf-input", code(clipped(name)))
+            for name, edge in block.returns
+        ]
+        children = [
+            *([Box([Heading("Arguments"), *arguments], "tf-ends")] if arguments else ()),
+            *self.nodes(block.entries),
+            *([Box([Heading("Results"), *results], "tf-ends")] if results else ()),
+        ]
+        total = len(context.view.listed)
+        is_open = total <= MAX_OPEN_NODES or len(inside) > total / 2
+        is_open = is_open or not context.notes.keys().isdisjoint(inside)
+        summary = [*title, Span(f"  {counted(len(inside), 'node')}", "tf-quiet")]
+        return Fold(summary, children, "tf-group tf-function", context.anchor(block), is_open)

@@ -9,7 +9,7 @@ from sphinxext.tfops.graph.ops.privacy import is_private_device, is_private_name
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
-from sphinxext.tfops.render.content import Content, Inline, Item, Line, Span, code, joined
+from sphinxext.tfops.render.content import Content, Inline, Item, Line, Link, Span, code, joined
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
 from sphinxext.tfops.render.values import tensor_values, type_text, value_count
@@ -24,7 +24,7 @@ _VERDICTS = {
 }
 
 
-def render_node(context: GraphContext, entry: Entry) -> Item:
+def render_node(context: GraphContext, entry: Entry, with_note: bool = True) -> Item:
     wired = entry.wired
     assert wired
     meaning = explain.node_meaning(entry)
@@ -37,7 +37,9 @@ def render_node(context: GraphContext, entry: Entry) -> Item:
         *attr_rows(context, wired, bool(meaning)),
         *_placement(context, entry, wired),
     ]
-    return Item(_head(context, entry, wired), rows, "tf-node", context.anchor(entry), True)
+    return Item(
+        _head(context, entry, wired, with_note), rows, "tf-node", context.anchor(entry), True
+    )
 
 
 def finding_line(finding: Finding, *lead: Inline) -> Line:
@@ -48,7 +50,7 @@ def finding_line(finding: Finding, *lead: Inline) -> Line:
     return Line([*lead, Span(verdict, tag="strong"), finding.message], classes)
 
 
-def _head(context: GraphContext, entry: Entry, wired: Wired) -> Line:
+def _head(context: GraphContext, entry: Entry, wired: Wired, with_note: bool) -> Line:
     program, op = context.view.program, wired.node.op
     if op in program.functions:
         note = "Calls this function of the graph's library."
@@ -58,10 +60,12 @@ def _head(context: GraphContext, entry: Entry, wired: Wired) -> Line:
         if wired.op is None:
             note += " Its definition isn't known, so only what the file says is shown."
     name = code(entry.name, "tf-node-name")
-    op_name = code(op, "tf-node-op", context.op_link(op))
-    return Line(
-        [name, "  ", op_name, "  ", Span(context.markdown(note), "tf-note")], "tf-node-head"
-    )
+    # No tooltip: the note is beside the op, or just above.
+    link = context.op_link(op)
+    spans: list[Inline] = [name, "  ", code(op, "tf-node-op", link and Link(link.uri))]
+    if with_note:
+        spans += ["  ", Span(context.markdown(note), "tf-note")]
+    return Line(spans, "tf-node-head")
 
 
 def source_spans(context: GraphContext, edge: Edge) -> Sequence[Inline]:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from sphinxext.tfops.errors import ChildError
+from sphinxext.tfops.graph.views.model import NODES
 from sphinxext.tfops.render.anchors import graph_anchor
 from sphinxext.tfops.render.content import Box, Content, Line
 from sphinxext.tfops.render.diagram import DiagramSettings, render_diagram
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.footer import limit_notice, render_footer
 from sphinxext.tfops.render.graph.header import render_header
-from sphinxext.tfops.render.graph.listing import render_listing
+from sphinxext.tfops.render.graph.layers import render_layers
+from sphinxext.tfops.render.graph.listing import file_nodes, nodes_in_no_layer
 
 
 def render_graph(
@@ -19,7 +21,8 @@ def render_graph(
     on_diagram_error: Callable[[ChildError], None],
 ) -> Box:
     content: list[Content] = [*caption, render_header(context)]
-    if diagram:
+    view = context.view
+    if diagram and view.shows_layers:
         try:
             content += render_diagram(context, diagram)
         except ChildError as error:
@@ -27,5 +30,10 @@ def render_graph(
             # The child's own words could hold a path of this machine.
             reason = str(error).partition(":")[0]
             content.append(Line([f"There is no diagram: {reason}."], "tf-notice"))
-    content += [render_listing(context), *limit_notice(context), render_footer(context)]
+    if view.kind == NODES:
+        content += [*render_layers(context), Box([*file_nodes(context)], "tf-list")]
+    elif view.shows_layers:
+        content.append(Box([*nodes_in_no_layer(context), *render_layers(context)], "tf-list"))
+    if view.lists_nodes:
+        content += [*limit_notice(context), render_footer(context)]
     return Box(content, "tf-graph", graph_anchor(context.graph_id))

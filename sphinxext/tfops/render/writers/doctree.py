@@ -23,7 +23,10 @@ from sphinxext.tfops.render.content import (
     Quote,
     Span,
     Table,
+    TableRow,
+    Tree,
     joined,
+    rows_within,
 )
 from sphinxext.tfops.render.escaping import visible, visible_lines
 from sphinxext.tfops.render.writers.references import reference_node
@@ -126,10 +129,28 @@ class DoctreeWriter:
                 yield from self.block(Items([[Line([*row])] for row in rows]))
             case Table():
                 yield self.table(content)
+            case Tree():
+                yield from self.tree(content)
             case Markup():
                 yield nodes.raw("", content.text, format=content.format)
             case Authored():
                 yield from content.node.children
+
+    def tree(self, tree: Tree) -> Iterator[nodes.Node]:
+        printed = [*tree.printed()]
+        rows = [TableRow([["· " * depth, *row.cells[0]], *row.cells[1:]]) for depth, row in printed]
+        rows += (
+            [TableRow([[Span(cell, tag="strong")] if cell else [] for cell in tree.total])]
+            if tree.total
+            else []
+        )
+        head, widths = zip(*(([it.title], it.width) for it in tree.columns), strict=True)
+        # Not in the cells, where some formats can't hold a target.
+        yield from (target for row in rows_within(tree.rows) for target in _target(row.anchor))
+        yield from self.block(Table(head, rows, widths))
+        for row in rows_within(tree.rows):
+            if below := [*row.notes, *(row.details if tree.prints_details else ())]:
+                yield self.entry(Line([Span(row.cells[0])]), below)
 
     def table(self, table: Table) -> nodes.table:
         def row(cells: Iterable[Sequence[Inline]]) -> nodes.row:

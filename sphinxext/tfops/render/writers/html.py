@@ -19,6 +19,8 @@ from sphinxext.tfops.render.content import (
     Quote,
     Span,
     Table,
+    Tree,
+    TreeRow,
 )
 from sphinxext.tfops.render.escaping import visible
 
@@ -83,6 +85,8 @@ class HtmlWriter:
                 self.wrap("blockquote", "", content.children)
             case Table():
                 self.table(content)
+            case Tree():
+                self.tree(content)
             case Markup():
                 write(content.text)
             case Code() | Formula() | Authored():
@@ -103,11 +107,44 @@ class HtmlWriter:
             self.write("</tr>\n")
         self.write("</tbody></table>\n")
 
-    def cells(self, tag: str, cells: Iterable[Sequence[Inline]]) -> None:
+    def tree(self, tree: Tree) -> None:
+        """A real table can't nest, nor open without a script."""
+        self.write(f'<div class="tf-layers tf-columns-{len(tree.columns)}">')
+        self.write('<p class="tf-cells tf-titles">')
+        self.cells("span", [[column.title] for column in tree.columns], " ")
+        self.write("</p>\n")
+        for row in tree.rows:
+            self.tree_row(row)
+        if tree.total:
+            self.write('<p class="tf-cells tf-total">')
+            self.cells("span", tree.total, " ")
+            self.write("</p>\n")
+        self.write("</div>\n")
+
+    def tree_row(self, row: TreeRow) -> None:
+        self.write(f"<div{_attributes('tf-layer', row.anchor)}>")
+        if row.children or row.details:
+            is_open = ' open="open"' if row.is_open else ""
+            self.write(f'<details{is_open}><summary class="tf-cells">')
+            self.cells("span", row.cells, " ")
+            self.write("</summary>\n")
+            for child in row.children:
+                self.tree_row(child)
+            if row.details:
+                self.wrap("div", _attributes("tf-inside"), row.details)
+            self.write("</details>")
+        else:
+            self.write('<p class="tf-cells">')
+            self.cells("span", row.cells, " ")
+            self.write("</p>")
+        self.blocks(row.notes)
+        self.write("</div>\n")
+
+    def cells(self, tag: str, cells: Iterable[Sequence[Inline]], gap: str = "") -> None:
         for cell in cells:
             self.write(f"<{tag}>")
             self.inlines(cell)
-            self.write(f"</{tag}>")
+            self.write(f"</{tag}>{gap}")
 
     def inlines(self, inlines: Iterable[Inline]) -> None:
         for inline in inlines:

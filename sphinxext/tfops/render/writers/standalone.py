@@ -25,7 +25,10 @@ def standalone_page(title: str, contents: Iterable[Content]) -> str:
         body.append(escape(str(content[0])))
 
     HtmlWriter(body, as_text).blocks(contents)
-    style, script = ((STATIC / name).read_text("utf-8") for name in ("tfops.css", "tfops.js"))
+    style, script = (
+        "".join(file.read_text("utf-8") for file in sorted(STATIC.glob(kind)))
+        for kind in ("*.css", "*.js")
+    )
     heading = escape(visible(title))
     return f"""<!doctype html>
 <html lang="en">

@@ -15,12 +15,15 @@ from sphinxext.tfops.render.content import (
     Line,
     Quote,
     Table,
+    Tree,
     plain_text,
+    rows_within,
 )
 from sphinxext.tfops.render.escaping import visible, visible_lines
 
 _PROSE_WIDTH = 96
 _LABEL_WIDTH = 12
+_MAX_COLUMN_WIDTH = 64
 
 
 def terminal_text(contents: Iterable[Content]) -> str:
@@ -70,3 +73,22 @@ def _lines(contents: Iterable[Content], is_compact: bool = False) -> Iterator[st
             case Table():
                 for cells in (content.head, *(row.cells for row in content.rows)):
                     yield " | ".join(visible(plain_text(cell)) for cell in cells)
+            case Tree():
+                yield from ["", *_aligned(content), ""]
+                for row in rows_within(content.rows) if content.prints_details else ():
+                    if row.details:
+                        yield from ["", visible(plain_text(row.cells[0]))]
+                        yield from _indented(_lines(row.details, True))
+
+
+def _aligned(tree: Tree) -> Iterator[str]:
+    rows = [[column.title for column in tree.columns]]
+    for depth, cells in (*((depth, row.cells) for depth, row in tree.printed()), (0, tree.total)):
+        if texts := [visible(plain_text(cell)) for cell in cells]:
+            rows.append(["  " * depth + texts[0], *texts[1:]])
+    widths = [min(max(map(len, column)), _MAX_COLUMN_WIDTH) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + "  ".join(
+            text.rjust(width) if column.is_numeric else text.ljust(width)
+            for text, width, column in zip(row, widths, tree.columns, strict=True)
+        )

@@ -12,7 +12,9 @@ from sphinxext.tfops.render.content import (
     Line,
     Quote,
     Table,
+    Tree,
     plain_text,
+    rows_within,
 )
 
 
@@ -28,5 +30,9 @@ def texts(contents: Iterable[Content]) -> Iterator[str]:
             yield from texts(child for item in content.items for child in item)
         elif isinstance(content, Table):
             yield from (plain_text(cell) for row in content.rows for cell in row.cells)
+        elif isinstance(content, Tree):
+            for inner in rows_within(content.rows):
+                yield from map(plain_text, inner.cells)
+                yield from texts(inner.details)
         elif isinstance(content, Code):
             yield content.text

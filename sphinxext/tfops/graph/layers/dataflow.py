@@ -1,0 +1,143 @@
+"""Tells the nodes that work on a model's data from those that only serve them."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+
+from sphinxext.tfops.graph.ops import layer_parts, traits
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry
+from sphinxext.tfops.graph.walks import in_order, reach
+
+#: Bounds on what one node can lead to through serving nodes, which keep the work linear.
+_MAX_SEARCHED, _MAX_SOURCES = 100, 64
+
+
+class Dataflow:
+    def __init__(
+        self,
+        main: Block,
+        inputs: Iterable[Entry],
+        outputs: Sequence[Edge],
+        weights: Container[Entry],
+    ) -> None:
+        self.entries = [*main.walk()]
+        self.inputs = dict.fromkeys(inputs)
+        self._weights = weights
+        #: The tensors whose values each entry needs. No edge here goes round a loop.
+        self.feeds: dict[Entry, list[Edge]] = defaultdict(list)
+        self._fed_back: dict[Entry, list[Edge]] = defaultdict(list)
+        for entry in self.entries:
+            if entry not in self.inputs:
+                self._connect(entry)
+        self.results = {edge.source for edge in outputs}
+        self.data = self._data(self.results)
+        position = {entry: index for index, entry in enumerate(self.entries)}
+        ordered = in_order(
+            sorted(self.data, key=lambda entry: position.get(entry, -1)),
+            lambda entry: (edge.source for edge in self.feeds[entry]),
+        )
+        #: For each data entry, the nearest steps and inputs that it takes data from.
+        self.sources: dict[Entry, list[Entry]] = {}
+        self.users: dict[Entry, list[Entry]] = defaultdict(list)
+        #: The data entries that do more than carry a tensor along, in order.
+        self.steps: list[Entry] = []
+        self._is_step: set[Entry] = set()
+        for entry in ordered:
+            self._place(entry)
+        self.position = {step: index for index, step in enumerate(self.steps)}
+        self._weights_of: dict[Entry, list[Entry]] = {}
+
+    def _connect(self, entry: Entry) -> None:
+        op, edges = entry.op, entry.inputs
+        if op in traits.SHAPE_READERS:
+            return
+        if op in traits.MERGES:
+            back = [edge for edge in edges if edge.source.op in traits.NEXT_ITERATIONS]
+            self._fed_back[entry] = back
+            edges = [edge for edge in edges if edge not in back]
+        elif op in traits.SWITCHES:
+            edges = edges[:1]
+        elif op in traits.EXITS and edges and edges[0].source.inputs:
+            merge = edges[0].source.inputs[0].source
+            edges = [*edges, *(it for it in merge.inputs if it.source.op in traits.NEXT_ITERATIONS)]
+        elif entry.blocks:
+            edges = self._connect_bodies(entry)
+        self.feeds[entry] = edges
+
+    def _connect_bodies(self, owner: Entry) -> list[Edge]:
+        """An owner of bodies follows them: its inputs go to their arguments."""
+        is_loop = owner.op in traits.LOOPS
+        for block in owner.blocks:
+            names = block.arguments[0].body.args if block.arguments else ()
+            places = {name: place for place, name in enumerate(names)}
+            for argument in block.arguments:
+                place = places.get(argument.local_name, 0) if is_loop else 0
+                self.feeds[argument] = owner.inputs[place : place + 1]
+                if is_loop:
+                    returned = owner.blocks[-1].returns[place : place + 1]
+                    self._fed_back[argument] = [edge for _, edge in returned]
+        returns = [edge for block in owner.blocks for _, edge in block.returns]
+        return returns if is_loop else [*owner.inputs[:1], *returns]
+
+    def _data(self, results: set[Entry]) -> set[Entry]:
+        def before(entry: Entry) -> list[Entry]:
+            return [edge.source for edge in (*self.feeds[entry], *self._fed_back.get(entry, ()))]
+
+        needed = reach(results, before)
+        after: dict[Entry, list[Entry]] = defaultdict(list)
+        for entry in needed:
+            for source in before(entry):
+                after[source].append(entry)
+        # A table of positions is looked up without any input, and is a layer all the same.
+        starts = [
+            entry
+            for entry in needed
+            if entry in self.inputs or (entry.op in layer_parts.ANCHORS and self._looks_up(entry))
+        ]
+        data = reach(starts, after.__getitem__)
+        if data.isdisjoint(results):
+            return {entry for entry in needed if entry in results or not entry.is_stored}
+        return data | results
+
+    def _looks_up(self, entry: Entry) -> bool:
+        return any(edge.source in self._weights for edge in entry.inputs[:2]) and any(
+            not edge.source.is_stored for edge in entry.inputs[:2]
+        )
+
+    def _place(self, entry: Entry) -> None:
+        sources: dict[Entry, None] = {}
+        for source, _ in self.feeds[entry]:
+            if source in self._is_step or source in self.inputs:
+                sources[source] = None
+            else:
+                sources.update(dict.fromkeys(self.sources.get(source, ())[:_MAX_SOURCES]))
+        self.sources[entry] = [*sources]
+        is_own_work = entry.wired and not (entry.blocks or entry.folded or entry in self.inputs)
+        if is_own_work and not layer_parts.is_carrier(entry.op):
+            self.steps.append(entry)
+            self._is_step.add(entry)
+            for source in sources:
+                self.users[source].append(entry)
+
+    def origins(self, entry: Entry) -> list[Entry]:
+        """The entry itself if it is a step or an input, else those whose data it carries."""
+        is_own = entry in self._is_step or entry in self.inputs
+        return [entry] if is_own else self.sources.get(entry, [])
+
+    def serving(self, edges: Iterable[Edge]) -> list[Entry]:
+        """The entries that these tensors are made of, as far as no data goes into them."""
+        found = dict.fromkeys(edge.source for edge in edges if edge.source not in self.data)
+        pending = [*found][::-1]
+        while pending and len(found) < _MAX_SEARCHED:
+            for source, _ in self.feeds.get(pending.pop(), ()):
+                if source not in found and source not in self.data:
+                    found[source] = None
+                    pending.append(source)
+        return [*found]
+
+    def weights_in(self, edges: Iterable[Edge]) -> list[Entry]:
+        return [entry for entry in self.serving(edges) if entry in self._weights]
+
+    def weights_of(self, step: Entry) -> list[Entry]:
+        if step not in self._weights_of:
+            self._weights_of[step] = self.weights_in(step.inputs)
+        return self._weights_of[step]

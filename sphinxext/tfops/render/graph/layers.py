@@ -1,0 +1,102 @@
+"""The layer table. Each row opens on the layers inside it, or on its weights and nodes."""
+
+from collections.abc import Iterator, Sequence
+
+from sphinxext.tfops.graph.layers.model import Layer, total_cost
+from sphinxext.tfops.graph.views.model import FILTERED, MODEL
+from sphinxext.tfops.render.content import Column, Content, Inline, Line, Span, Tree, TreeRow, code
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.listing import layer_nodes
+from sphinxext.tfops.render.values import type_text, value_count
+from sphinxext.tfops.values import clipped, counted, rounded_count
+
+_COLUMNS = (
+    Column("Layer", 27),
+    Column("Kind", 32),
+    Column("Output", 17),
+    Column("Parameters", 12, is_numeric=True),
+    Column("Multiply-adds", 12, is_numeric=True),
+)
+
+
+def render_layers(context: GraphContext) -> Iterator[Tree]:
+    outline = context.view.outline
+    if not (top := outline.top):
+        return
+    parameters, cost = sum(layer.parameters for layer in top), total_cost(top)
+    # A column that would be empty in every row is left out.
+    kept = [True, True, True, parameters > 0, any(it.multiply_adds for it in context.all_layers)]
+
+    def cells(*row: Sequence[Inline]) -> list[Sequence[Inline]]:
+        return [cell for cell, is_kept in zip(row, kept, strict=True) if is_kept]
+
+    def row(layer: Layer) -> TreeRow:
+        children = [*map(row, layer.children)] if layer in outline.unfolded else []
+        return TreeRow(
+            cells(
+                [code(clipped(layer.label, 120))],
+                [*_kind(context, layer)],
+                [code(output_text(layer))],
+                [f"{layer.parameters:,}" if layer.parameters else ""],
+                [_cost(layer.multiply_adds)],
+            ),
+            context.anchor(layer),
+            context.notes.get(layer, ()),
+            [] if children else [*_details(context, layer)],
+            children,
+            layer in outline.opened or layer in context.holding_notes,
+        )
+
+    label = "Total of these" if FILTERED in context.view.left_out else "Total"
+    total = cells([label], [], [], [f"{parameters:,}"], [_cost(cost)])
+    columns = [column for column, is_kept in zip(_COLUMNS, kept, strict=True) if is_kept]
+    yield Tree(
+        columns,
+        [*map(row, top)],
+        total if any(kept[3:]) else (),
+        context.view.kind == MODEL,
+        outline.depth is None,
+    )
+
+
+def _cost(count: int | None) -> str:
+    return "?" if count is None else rounded_count(count) if count else ""
+
+
+def output_text(layer: Layer) -> str:
+    """The shape alone, where the type is the usual one."""
+    edge = layer.output
+    text = type_text(edge.dtype, edge.shape) if edge else ""
+    return text.removeprefix("float32")
+
+
+def _kind(context: GraphContext, layer: Layer) -> Iterator[Inline]:
+    name = layer.kind.name
+    yield Span(name, link=None if layer.kind.is_recognised else context.op_link(name))
+    remarks = str(layer.kind)[len(name) :]
+    if layer.loop:
+        trips = layer.loop.trips
+        remarks += "; a loop" if trips is None else f"; a loop of {counted(trips, 'step')}"
+    if remarks:
+        yield Span(remarks, "tf-setting")
+    if first := layer.shares_with:
+        what = "some weights" if layer.weights else "its weights"
+        yield Span(f"; shares {what} with ", "tf-setting")
+        yield code(clipped(first.label, 120), link=context.link(first))
+
+
+def _details(context: GraphContext, layer: Layer) -> Iterator[Content]:
+    if layer.children:
+        yield Line([Span(f"{counted(len(layer.leaves()), 'layer')}, not listed", "tf-quiet")])
+        return
+    for index, weight in enumerate(layer.weights):
+        dtype, shape = weight.stored_type
+        name = code(clipped(weight.stored_name.removeprefix(f"{layer.name}/")))
+        row: list[Inline] = [name, " ", code(type_text(dtype, shape), "tf-type")]
+        row += [" ", Span(value_count(shape), "tf-quiet")]
+        yield Line(row, "tf-weight", "" if index else "weights")
+    if context.view.is_model:
+        yield from layer_nodes(context, layer)
+    elif layer.steps and context.view.showing(layer.steps[0]) is not layer:
+        count = counted(len(layer.entries), "node")
+        yield Line([context.name(layer.steps[0])], label=f"{count}, from")
