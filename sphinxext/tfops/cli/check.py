@@ -8,10 +8,13 @@ from dataclasses import asdict
 from sphinxext.tfops.cli.common import OK, REFUSED, UNUSABLE, Result, about, read_registry
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.analysis import Analyses, Analysis
-from sphinxext.tfops.graph.checks.finding import Finding, loader_names, refusals, refusing
+from sphinxext.tfops.graph.checks.files import Files, check_files
+from sphinxext.tfops.graph.checks.finding import Finding, listed, loader_names, refusals, refusing
+from sphinxext.tfops.graph.checks.optimizers import check_optimizers
 from sphinxext.tfops.graph.compat.needs import Decider, Needs
 from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.readers import Origin
+from sphinxext.tfops.graph.readers.locate import graph_file
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
@@ -27,22 +30,25 @@ def run(arguments: Namespace) -> Result:
     registry = read_registry(arguments.source)
     with about(arguments.path):
         analysis = Analyses(registry).of(Origin.of(arguments.path, None, vars(arguments)))
+        files = check_files(analysis.program, graph_file(arguments.path).file.parent)
+    findings = [*analysis.findings, *check_optimizers(analysis.graph), *files.findings]
     blockers: Sequence[Decider] = ()
     unjudged = ""
     try:
         blockers = analysis.survey.obstacles(target) if target else ()
     except InputError as error:
         unjudged = f"Not judged: TensorFlow {error}."
-    status = REFUSED if refusals(analysis.findings) or blockers else UNUSABLE if unjudged else OK
+    status = REFUSED if refusals(findings) or blockers else UNUSABLE if unjudged else OK
     if not arguments.json:
-        lines = _lines(analysis)
+        lines = _lines(analysis, findings, files)
         if target:
             lines += [unjudged] if unjudged else _target_lines(target, blockers)
         return "".join(f"{visible(line)}\n" for line in lines), status
     document = {
-        "imports": not refusals(analysis.findings),
-        "loaders": _verdicts(analysis),
-        "findings": [_finding_json(finding) for finding in analysis.findings],
+        "imports": not refusals(findings),
+        "loaders": _verdicts(analysis, findings),
+        "absent_files": files.absent,
+        "findings": [_finding_json(finding) for finding in findings],
         "needs": _needs_json(analysis.needs),
         "target": target
         and {
@@ -54,10 +60,10 @@ def run(arguments: Namespace) -> Result:
     return json.dumps(document, indent=2) + "\n", status
 
 
-def _verdicts(analysis: Analysis) -> dict[Loader, bool]:
+def _verdicts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Loader, bool]:
     """Whether each loader takes the file."""
     taking = dict.fromkeys(analysis.graph.loaders, True)
-    return taking | dict.fromkeys(refusing(analysis.findings), False)
+    return taking | dict.fromkeys(refusing(findings), False)
 
 
 def _place(function: str, node: str) -> str:
@@ -65,18 +71,21 @@ def _place(function: str, node: str) -> str:
     return "".join(f"{kind} '{clipped(name)}': " for kind, name in parts if name)
 
 
-def _lines(analysis: Analysis) -> list[str]:
+def _lines(analysis: Analysis, findings: Sequence[Finding], files: Files) -> list[str]:
     lines = [
         f"{one.severity}: {_place(one.function, one.node.name if one.node else '')}{one.message}"
-        for one in analysis.findings
+        for one in findings
     ]
     lines += (
         f"needs: {plain_text(line.content)}" for line in needs_lines(analysis, lambda _: None)
     )
+    if files.absent and not files.findings:
+        lines.append(f"absent: {listed(files.absent)}; the verdict is on the graph alone")
+    verdicts = _verdicts(analysis, findings)
     for takes, label in ((False, "refused by"), (True, "taken by")):
-        if loaders := [it for it, verdict in _verdicts(analysis).items() if verdict is takes]:
+        if loaders := [it for it, verdict in verdicts.items() if verdict is takes]:
             lines.append(f"{label}: {loader_names(loaders)}")
-    refused = refusals(analysis.findings)
+    refused = refusals(findings)
     verdict = (
         f"refuse this graph: {counted(len(refused), 'fault')}" if refused else "import this graph"
     )
@@ -124,5 +133,6 @@ def _needs_json(needs: Needs) -> dict[str, object]:
         "custom_ops": [*needs.custom_ops, *needs.unknown_ops],
         "python_ops": needs.python_ops,
         "python_types": needs.python_types,
+        "keras_2": needs.keras_2,
         "xla": needs.xla,
     }

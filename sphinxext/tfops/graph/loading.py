@@ -58,6 +58,13 @@ class ObjectGraph:
     value_kinds: frozenset[str]
     #: The names of the ``TypeSpec`` classes that the loading program must have registered.
     registered_types: tuple[str, ...]
+    #: The identifiers of the objects that have slot variables, as optimizers do.
+    slot_owners: frozenset[str] = frozenset()
+
+    @property
+    def needs_keras_2(self) -> bool:
+        """Only Keras 2 registers a class for this identifier, and slots are added through it."""
+        return "optimizer" in self.slot_owners
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +74,8 @@ class Loading:
     init_ops: tuple[str, ...] | None = None
     #: The tensors that are fed the paths of the asset files.
     asset_tensors: tuple[str, ...] = ()
+    #: Those files' base names, in the same order.
+    asset_files: tuple[str, ...] = ()
     members: tuple[Member, ...] = ()
     #: The collections whose content can't be decoded.
     damaged_collections: tuple[str, ...] = ()

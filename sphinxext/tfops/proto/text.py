@@ -14,6 +14,27 @@ MAX_NESTING = 100
 
 _BEFORE_COMMENT = re.compile(r"""^(?:[^#"']|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)*+""")
 
+#: Protobuf quotes the line and the value, which may be private, so we say the cause ourselves.
+_CAUSES = {
+    "String missing ending quote": "a string lacks its closing quote",
+    "Expected string but found": "expected a string in quotes",
+    "Couldn't parse string": "a string holds a wrong escape, or bytes that are not UTF-8",
+    "Couldn't parse integer": "expected an integer",
+    "Couldn't parse float": "expected a number",
+    "Invalid octal float": "expected a number with no leading zero",
+    "out of range": "a number is out of range",
+    "Expected identifier": "expected a field's name",
+}
+#: These name only parts of the schema, and a misspelt field or enum value.
+_HARMLESS = re.compile(
+    r"""(Message\ type\ "[\w.]+"\ (has\ no\ field\ named\ "\w+"|should\ not\ have\ multiple\ .*)
+    | Field\ "\w+"\ is\ specified\ along\ with\ .*
+    | Enum\ type\ "[\w.]+"\ has\ no\ value\ (named|with\ number)\ -?\w+
+    | Expected\ ("\W"|"true"\ or\ "false")
+    )\.""",
+    re.VERBOSE,
+)
+
 
 def parse_text(text: str, message_name: str) -> Any:
     """`text` as a ``tensorflow.<message_name>``. Raises InputError."""
@@ -29,13 +50,20 @@ def parse_text(text: str, message_name: str) -> Any:
         reason = re.sub(r"^\d+:\d+ : ('.*': )?", "", str(error), count=1, flags=re.DOTALL)
         if line := _line_of_stray_byte(text, reason, error.GetLine() or 0):
             raise InputError(NOT_UTF8, line) from None
-        reason = reason[:200].rstrip(".")
-        raise InputError(f"not a valid text {message_name}: {reason}", error.GetLine()) from None
+        cause = _cause(reason, str(error))
+        raise InputError(f"not a valid text {message_name}: {cause}", error.GetLine()) from None
     except RecursionError:
         raise InputError(f"messages nest more than {MAX_NESTING} deep") from None
     except (ValueError, OverflowError) as error:
-        raise InputError(f"not a valid text {message_name}: {str(error)[:200]}") from None
+        raise InputError(f"not a valid text {message_name}: {_cause('', str(error))}") from None
     return message
+
+
+def _cause(reason: str, whole_message: str) -> str:
+    if _HARMLESS.fullmatch(reason):
+        return reason[:200].rstrip(".")
+    known = (cause for words, cause in _CAUSES.items() if words in whole_message)
+    return next(known, "a value or sign that doesn't belong here")
 
 
 def _line_of_stray_byte(text: str, reason: str, error_line: int) -> int | None:

@@ -12,11 +12,6 @@ from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.registry import bundled
 
 BUILDERS = ("html", "singlehtml", "epub", "text", "man", "latex", "texinfo", "xml")
-# These are part of what the op computes, so any text in them is shown.
-LITERAL = re.compile(
-    r"equation|pattern|rewrite|separator|delimiter|field_delim|end|fill|(left|right)_pad|placeholder"
-    r"|na_value|set_operation|\w+_keys|feature_list_dense_missing_assumed_empty|field_names"
-)
 
 
 def published(folder):
@@ -41,7 +36,7 @@ def test_no_string_attribute_of_the_registry_shows_a_path(tmp_path, capsys, secr
         attrs = {
             attr.name: f's: "{secret}"' if attr.kind == "string" else f'list {{ s: "{secret}" }}'
             for attr in bundled.op(name).attrs.values()
-            if "string" in attr.kind and not LITERAL.fullmatch(attr.name)
+            if "string" in attr.kind
         }
         text += one_node(name, f"n{name}", **attrs) if attrs else ""
     path = tmp_path / "g.pbtxt"
@@ -128,3 +123,113 @@ def test_no_path_from_a_real_graph_reaches_a_page(tmp_path, shared):
     project.page("index", *directives)
     output = published(project.build().out)
     assert [path for path in paths if path in output] == []
+
+
+def shown_by_cli(tmp_path, capsys, text):
+    (tmp_path / "g").write_text(text)
+    main(["show", "--view", "nodes", str(tmp_path / "g")])
+    return "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hidden"),
+    [
+        *((it, False) for it in ("^https?://", "^s3://.*", "/", r"https?://(www\.)?\S+", "</b>")),
+        *((it, False) for it in (r"\d+/\d+/\d+", "image/class/label", r"\\\w+\s\w+", "^/tmp/")),
+        *((it, True) for it in ("gs://zebra/a", "^/home/zebra/", r".*\/home\/zebra", "~/a/zebra")),
+        *((it, True) for it in (r"C:\\Users\\zebra", r"https://www\.zebra\.org", "s3://(zebra|b)")),
+        (r"\\zebra\share", True),
+    ],
+)
+def test_a_literal_is_shown_unless_it_holds_a_place(tmp_path, capsys, text, is_hidden):
+    graph = one_node("StaticRegexReplace", pattern='s: "a"', rewrite=f"s: {json.dumps(text)}")
+    assert ("(contents hidden)" in shown_by_cli(tmp_path, capsys, graph)) is is_hidden
+
+
+def test_an_unknown_op_shows_no_relative_path_host_or_seed(tmp_path, capsys):
+    graph = one_node(
+        "Mine",
+        tensor_name='s: "zebra.corp:9000"',
+        table_name='s: "data/zebra"',
+        pattern='s: "zebra-*.tfrecord"',
+        hash_seed="i: 424242",
+        hashSalt="i: 424242",
+        equation='s: "...ab,bc->...ac"',
+    )
+    shown = shown_by_cli(
+        tmp_path, capsys, graph + one_node("PrintV2", "p", output_stream='s: "stdout"')
+    )
+    assert not re.search("zebra|424242", shown)
+    assert '"...ab,bc->...ac"' in shown
+    assert '"stdout"' in shown
+
+
+@pytest.mark.parametrize("way", ["argument", "result", "branch", "loop", "capture", "dataset"])
+def test_a_salt_is_hidden_by_whatever_way_it_comes(tmp_path, capsys, tf, way):
+    function = tf.function(autograph=False)
+    captured = tf.constant([31313131, 5], "int64") if way == "capture" else None
+
+    def cross(x, salt, buckets):
+        inputs = {"indices": [], "values": [], "shapes": [], "dense_inputs": [x[:, None]]}
+        crossed = tf.raw_ops.SparseCrossHashed(
+            **inputs, num_buckets=buckets, strong_hash=True, salt=salt
+        )
+        return crossed[1]
+
+    def serve(x):
+        def make():
+            return tf.constant([31313131, 5], "int64")
+
+        def step(y, salt, n):
+            return cross(y, salt, n), salt, n
+
+        n = tf.constant(777777, "int64")
+        if way == "capture":
+            return cross(x, captured, n)
+        if way == "result":
+            return cross(x, function(make)(), n)
+        salt = make()
+        if way == "argument":
+            return function(cross)(x, salt, n)
+        if way == "branch":
+            return tf.cond(x[0] > 0, lambda: cross(x, salt, n), lambda: x)
+        if way == "dataset":
+            rows = tf.data.Dataset.from_tensors(x)
+            return rows.map(lambda y: cross(y, salt, 777777)).get_single_element()
+        return tf.while_loop(lambda y, *_: y[0] > 0, step, [x, salt, n])[0]
+
+    saved = tf.Module()
+    saved.serve = tf.function(serve, [tf.TensorSpec([None], "int64")], autograph=False)
+    tf.saved_model.save(saved, str(tmp_path))
+    for view in ("model", "nodes"):
+        main(["show", str(tmp_path), "--view", view])
+        shown = capsys.readouterr().out
+        assert ("31313131" in shown, "777777" in shown) == (False, True)
+    main(["show", str(tmp_path), "--view", "nodes", "--strings"])
+    assert "31313131" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ("s: \"/zebra': x\n", "g:1: not a valid text GraphDef: a string lacks its closing quote"),
+        ('i: "/zebra"', "expected an integer"),
+        ('f: "/zebra"', "expected a number"),
+        ("s: zebra", "expected a string"),
+        ('type: "/zebra"', "doesn't belong here"),
+        ('s: "a" } "/zebra" {', "expected a field's name"),
+        ("type: DT_FLOT", "has no value named DT_FLOT"),
+        ("/zebra", "node 'n': attr 'k' must be an object"),
+        ({"i": "/zebra"}, "node 'n': attr 'k': 'i' takes integers"),
+        ({"list": {"f": "/zebra"}}, "'list': 'f' must be a list"),
+        ({"list": {"shape": ["/zebra"]}}, "node 'n': 'shape' must be an object"),
+        ({"list": {"shape": [7]}}, "'shape'[0] must be an object"),
+        ({"type": "/zebra"}, "node 'n' has a type that is no name"),
+    ],
+)
+def test_a_parse_error_gives_the_cause_but_no_value(tmp_path, capsys, value, cause):
+    as_json = json.dumps({"node": [{"name": "n", "attr": {"k": value}}]})
+    is_text = isinstance(value, str) and ":" in value
+    shown = shown_by_cli(tmp_path, capsys, one_node("A", k=value) if is_text else as_json)
+    assert cause in shown
+    assert "zebra" not in shown

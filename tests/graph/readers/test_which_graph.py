@@ -40,13 +40,16 @@ def shown(project, files):
 FOLDERS = {
     "time in the name": (
         {"tfevents.9.a": log("old"), "tfevents.10.a": log("new")},
-        "tfevents.10.a",
+        "tfevents.10.*",
     ),
     "same second": (
         {"tfevents.9.b": log("old", time=9.1), "tfevents.9.a": log("new", time=9.2)},
-        "tfevents.9.a",
+        "tfevents.9.*",
     ),
-    "same time": ({"tfevents.9.a.9": log("old"), "tfevents.9.a.10": log("new")}, "tfevents.9.a.10"),
+    "same time": (
+        {"tfevents.9.a.1.9": log("old"), "tfevents.9.a.1.10": log("new")},
+        "tfevents.9.*.1.10",
+    ),
     "renamed": ({"b.tfevents": log("old"), "a.tfevents": log("new", time=2)}, "a.tfevents"),
     "newer without a graph": (
         {"tfevents.1": log("new"), "tfevents.2": log(), "tfevents.3": b""},
@@ -76,6 +79,22 @@ FOLDERS = {
 def test_a_folder_stands_for_its_newest_graph(project, name):
     files, chosen = FOLDERS[name]
     assert shown(project, files) == ("new", chosen)
+
+
+@pytest.mark.parametrize(
+    ("name", "published"),
+    [
+        ("events.out.tfevents.9.zebra", "events.out.tfevents.9.*"),
+        ("tfevents.9.zebra-1.corp.org.77.0.v2", "tfevents.9.*.77.0.v2"),
+        ("tfevents.9.zebra.77.2.b", "tfevents.9.*.77.2.b"),
+        ("tfevents.9.zebra.local.v2", "tfevents.9.*.v2"),
+        ("tfevents.9.10.1.2.3", "tfevents.9.*"),
+        ("tfevents.9.10.1.2.3.77.0", "tfevents.9.*.77.0"),
+        ("May01_10-00-00_zebra/tfevents.9.zebra.77.0", "May01_10-00-00_*/tfevents.9.*.77.0"),
+    ],
+)
+def test_the_machine_that_wrote_a_log_is_not_named(project, name, published):
+    assert shown(project, {name: log("new")}) == ("new", published)
 
 
 def test_modification_times_play_no_part(project):

@@ -135,3 +135,51 @@ def test_counters_and_what_is_only_waited_for_are_no_parameters(project, v1):
         y = dense(v1, feed(v1, "x"), "d")
     v1.add(y * v1.cast(step, "float32"), seen, "y")
     assert "; 20 parameters" in text_of(page_of(project, v1))
+
+
+def test_a_conditional_generator_comes_first_without_its_label(project, v1):
+    label = feed(v1, "label")
+    fake = v1.tanh(dense(v1, v1.concat([feed(v1, "z"), label], 1), "g"), "fake")
+    joined = [v1.concat([one, label], 1) for one in (feed(v1, "real"), fake)]
+    real_score, fake_score = (v1.sigmoid(dense(v1, one, "d", 1)) for one in joined)
+    train(v1, -v1.reduce_mean(v1.log(real_score) + v1.log(1 - fake_score)))
+    assert guess(project, v1)[1] == ["fake", "Sigmoid_1", "Sigmoid"]
+
+
+def test_a_last_normalisation_is_no_loss_and_a_serving_head_comes_first(project, v1):
+    hidden = dense(v1, feed(v1, "x"), "a")
+    mean, variance = v1.nn.moments(hidden, [1], keep_dims=True)
+    hidden = v1.get_variable("gain", [4]) * ((hidden - mean) / (variance + 1e-6) ** 0.5)
+    items = v1.get_variable("items", [9, 4])
+    seen, offered = (v1.gather(items, v1.placeholder("int32", [None], n)) for n in "so")
+    v1.matmul(hidden, offered, transpose_b=True, name="ranking")
+    train(v1, -v1.reduce_sum(v1.log(v1.sigmoid(v1.reduce_sum(hidden * seen, 1)))))
+    inputs, results, measures = guess(project, v1)
+    assert ("o" in inputs, results[0], measures) == (True, "ranking", ["goal"])
+
+
+def test_a_decoder_that_only_a_metric_reads_is_the_answer(project, v1):
+    scores = v1.reshape(dense(v1, feed(v1, "x"), "a"), [-1, 1, 4], "frames")
+    labels, lengths = v1.sparse_placeholder("int32"), v1.placeholder("int32", [1], "n")
+    train(v1, v1.reduce_mean(v1.nn.ctc_loss(labels, scores, lengths)))
+    (decoded,), _ = v1.nn.ctc_beam_search_decoder(scores, lengths)
+    v1.reduce_mean(v1.edit_distance(v1.cast(decoded, "int32"), labels), name="rate")
+    inputs, results, measures = guess(project, v1)
+    assert (inputs, results[0], measures) == (["x", "n"], "CTCBeamSearchDecoder", ["goal", "rate"])
+
+
+def test_shapes_and_the_steps_of_updates_are_no_results(project, v1):
+    x = feed(v1, "x")
+    hidden = dense(v1, x, "a")
+    v1.tanh(hidden, "y")
+    v1.add(v1.shape(hidden)[0], 1, "rows")
+    v1.tanh(dense(v1, v1.random_normal([v1.shape(x)[0], 4]), "b"), "drawn")
+    average = v1.get_variable("average", [4])
+    v1.assign_sub(average, (average - v1.reduce_mean(hidden, 0)) * 0.1)
+    assert sorted(guess(project, v1)[1]) == ["drawn", "y"]
+
+
+def test_the_only_result_may_be_stored_too(project, v1):
+    state = v1.get_variable("state", [1, 4])
+    v1.assign(state, v1.tanh(feed(v1, "x") + state, "y"))
+    assert guess(project, v1)[1] == ["y"]

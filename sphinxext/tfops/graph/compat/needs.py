@@ -64,6 +64,8 @@ class Needs:
     xla_ops: tuple[str, ...]
     #: The ``TypeSpec`` classes from outside TensorFlow that its signatures use.
     python_types: tuple[str, ...]
+    #: Whether ``tf.saved_model.load`` needs Keras 2 to restore its optimizer.
+    keras_2: bool
 
 
 class Survey:
@@ -118,6 +120,7 @@ class Survey:
             xla=bool(xla_ops or compiled_functions(self.program)),
             xla_ops=xla_ops,
             python_types=tuple(name for name in types if not name.startswith("tf.")),
+            keras_2=bool(objects and objects.needs_keras_2),
         )
 
     def obstacles(self, target: Version) -> list[Decider]:

@@ -5,12 +5,12 @@ release adds is safe too.
 """
 
 import re
-from collections.abc import Iterator
 
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops.origins import constants_behind
 from sphinxext.tfops.graph.ops.traits import VARIABLES
-from sphinxext.tfops.graph.program import Body, Program
-from sphinxext.tfops.graph.wiring import Endpoint, Wired
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.values import Value, text_of
@@ -50,11 +50,28 @@ _KEY_ATTRS = {
     ("RaggedCross", "hash_key"),
 }
 _KEY_INPUTS = {"SparseCrossHashed": "salt"}
-_KEY_NAME = re.compile(r"(^|_)(keys?|salt|secret|password|passphrase|pin|token|port)$", re.I)
+_KEY_NAME = re.compile(
+    r"(^|_|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:keys?|salts?|seeds?|nonce|secret|password|passphrase|pin|token|port)_?\d*$"
+)
+#: Any other stream is a file.
+_STREAMS = frozenset({"stdout", "stderr", "log(info)", "log(warning)", "log(error)"})
 
 _CHOICE = re.compile(r"[\w-]{0,32}", re.ASCII)
 _PUNCTUATION = re.compile(r"[\W_]*")
 _PATH_OR_ADDRESS = re.compile(r"(^|[\s'\"=])(/|~|\\|\.\.?/|[A-Za-z]:[\\/])|://")
+#: What a pattern or other literal may not hold. A bare scheme or a lone slash is no place.
+_PLACE = re.compile(
+    r"""://[(?:]*+(?!www\b(?!\.\w))\w          # A scheme with a host
+    | (?<!\w)/\.?\w[\w.@ -]*+/[(?:]*+\.?\w     # An absolute path of two or more parts
+    | (?<!\w)[A-Za-z]:\\++\w[\w. -]++\\++\w     # The same on Windows
+    | (?<![\w\\])\\\\++\w[\w.-]++\\++\w\w       # A shared folder
+    """,
+    re.VERBOSE,
+)
+_ESCAPED_PUNCTUATION = re.compile(r"\\(?=[/.-])")
+#: A relative path, a file's or host's name, a port or a mailbox.
+_MAY_BE_PLACE = re.compile(r"[\w*]/|/[\w*]|[\w*]\.[^\W\d]|\d\.\d+\.\d|\w@\w|\w:\d\d|\w\w\\+\w\w")
 _DEVICE_PART = re.compile(r"((job|replica|task|device|[cgt]pu)(:[\w*-]*){0,2})?", re.I)
 
 
@@ -81,13 +98,18 @@ def is_private_attr(registry: Registry, wired: Wired, name: str, value: Value) -
 def _is_readable(op: str, attr: str, text: str, is_tensorflows: bool, is_enum: bool) -> bool:
     if _PUNCTUATION.fullmatch(text):
         return True
-    if attr in _LITERAL_ATTRS:
-        # An op that we don't know may mean anything by one of these names.
-        return is_tensorflows or not is_private_name(text)
+    if attr == "output_stream":
+        return text in _STREAMS
     if attr in _DEVICE_ATTRS:
         return not is_private_device(text)
-    if attr in _NAME_ATTRS:
-        return (is_tensorflows or attr != "source") and not is_private_name(text)
+    if attr in _LITERAL_ATTRS or attr in _NAME_ATTRS:
+        unescaped = _ESCAPED_PUNCTUATION.sub("", text)
+        if is_tensorflows and attr in _LITERAL_ATTRS:
+            return not _PLACE.search(unescaped)
+        if is_tensorflows or attr.startswith("_"):
+            return not is_private_name(text)
+        # An op that we don't know may mean anything by one of these names.
+        return not (attr == "source" or is_private_name(text) or _MAY_BE_PLACE.search(unescaped))
     if attr == "shared_name":  # A table's holds the path of its vocabulary.
         return op in VARIABLES and not is_private_name(text)
     is_picked = is_enum or attr in _CHOICE_ATTRS or attr.rpartition("_")[2] in _CHOICE_ENDINGS
@@ -109,25 +131,19 @@ def is_private_device(device: str) -> bool:
 
 
 def key_constants(program: Program) -> set[Node]:
-    """The constants that an op takes as its secret key."""
-    found: set[Node] = set()
-    for function in (None, *program.graph.functions):
-        if any(node.op in _KEY_INPUTS for node in (function or program.graph).nodes):
-            found.update(_keys_in(program.body(function) if function else program.main))
-    return found
-
-
-def _keys_in(body: Body) -> Iterator[Node]:
-    pending: list[Endpoint] = []
-    for wired in body.nodes:
-        if wired.op and (key := _KEY_INPUTS.get(wired.node.op)):
-            for arg, start, length in wired.slots(wired.op.inputs, len(wired.inputs)):
-                if arg.name == key:
-                    pending += wired.inputs[start : start + (length or 0)]
-    seen: set[Wired] = set()
-    while pending:
-        if (source := body.by_name.get(pending.pop().node)) and source not in seen:
-            seen.add(source)
-            pending += source.inputs
-            if source.constant:
-                yield source.node
+    """The constants that an op takes as its secret key, by whatever way they reach it."""
+    bodies = [
+        program.body(function) if function else program.main
+        for function in (None, *program.graph.functions)
+        if any(node.op in _KEY_INPUTS for node in (function or program.graph).nodes)
+    ]
+    keys = [
+        (body, end)
+        for body in bodies
+        for wired in body.nodes
+        if wired.op and wired.node.op in _KEY_INPUTS
+        for arg, start, length in wired.slots(wired.op.inputs, len(wired.inputs))
+        if arg.name == _KEY_INPUTS[wired.node.op]
+        for end in wired.inputs[start : start + (length or 0)]
+    ]
+    return constants_behind(program, keys) if keys else set()

@@ -15,6 +15,7 @@ INITIALISERS = re.compile(
 )
 #: They hand on the variable's new value, which the model itself may go on to use.
 WRITES = re.compile(r"Assign.*|Scatter.*")
+STORES = re.compile(r"Assign|(Resource)?Scatter")
 ACCUMULATIONS = ops("AssignAdd AssignAddVariableOp")
 
 #: They have no outputs, yet what they take is there for them.
@@ -28,6 +29,8 @@ NEVER_RESULTS = re.compile(
 WITH_BY_PRODUCTS = re.compile(r"^(FusedBatchNorm|Merge)|CrossEntropy")
 #: A recurrent layer's first state reaches its last through these.
 STATE_CARRIERS = ENTERS | EXITS | SWITCHES | MERGES | ops("Identity StridedSlice Unpack")
+#: They turn a model's scores into its answer, which is often only compared with labels.
+SEQUENCE_DECODERS = ops("CTCGreedyDecoder CTCBeamSearchDecoder")
 
 # The parts of a loss.
 LAYERS = re.compile(r"MatMul|Conv|Einsum|Gather|RNN|LSTM|GRU|While|PartitionedCall")
@@ -41,4 +44,5 @@ ARITHMETIC = ops("Add AddV2 AddN Sub Neg Mul Div RealDiv DivNoNan Identity")
 GUARDS = ops("Add AddV2 Sub Minimum Maximum ClipByValue")
 PROBABILITIES = ops("Softmax Sigmoid")
 SIGMOID_CROSS_ENTROPY_TERMS = ("Sub", "Log1p")
+MEAN = "Mean"
 GATHER, MULTIPLY, RESHAPE, STOP_GRADIENT = "Gather", "Mul", "Reshape", "StopGradient"

@@ -1,6 +1,7 @@
 """Reads a MetaGraph's saver, init op, collections and object graph, for the checks."""
 
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -36,12 +37,14 @@ def read_loading(meta_graph: Any, is_sole_meta_graph: bool) -> Loading:
     unbound = collections.get(_UNBOUND_INPUTS)
     has_objects = is_sole_meta_graph and meta_graph.HasField("object_graph_def")
     gradients = meta_graph.graph_def.library.registered_gradients
+    assets = list(_assets(meta_graph))
     return Loading(
         Saver(saver.filename_tensor_name, saver.save_tensor_name, saver.restore_op_name)
         if meta_graph.HasField("saver_def")
         else None,
         _init_ops(meta_graph),
-        tuple(_asset_tensors(meta_graph)),
+        tuple(asset.tensor_info.name for asset in assets),
+        tuple(PureWindowsPath(asset.filename).name for asset in assets),
         tuple(members),
         tuple(damaged),
         unbound is not None and any(values.value for _, values in unbound.ListFields()),
@@ -80,14 +83,14 @@ def _init_ops(meta_graph: Any) -> tuple[str, ...] | None:
     return None
 
 
-def _asset_tensors(meta_graph: Any) -> Iterator[str]:
-    yield from (asset.tensor_info.name for asset in meta_graph.asset_file_def)
+def _assets(meta_graph: Any) -> Iterator[Any]:
+    yield from meta_graph.asset_file_def
     collection = meta_graph.collection_def.get("saved_model_assets")
     for packed in collection.any_list.value if collection and not meta_graph.asset_file_def else ():
         try:
-            yield _decoded("AssetFileDef", packed.value).tensor_info.name
+            yield _decoded("AssetFileDef", packed.value)
         except DecodeError:
-            yield ""
+            yield new_message("AssetFileDef")
 
 
 def _object_graph(proto: Any) -> ObjectGraph:
@@ -123,6 +126,7 @@ def _object_graph(proto: Any) -> ObjectGraph:
         {name: _trace(trace) for name, trace in traces.items()},
         frozenset(kinds),
         tuple(sorted(registered)),
+        frozenset(one.user_object.identifier for one in proto.nodes if one.slot_variables),
     )
 
 

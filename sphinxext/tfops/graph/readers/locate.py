@@ -17,6 +17,11 @@ MAX_SUBFOLDERS = 2_000
 _MAX_LISTED = 8
 _MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt", "model.json", "model.graphdef")
 _TIME_IN_NAME = re.compile(r"tfevents\.(\d{1,18})", re.IGNORECASE | re.ASCII)
+#: Newer writers follow the host with the number of the process and that of the file.
+_HOST_IN_NAME = re.compile(
+    r"tfevents\.\d+\.(?P<host>(?>\d{1,3}(\.\d{1,3}){3}\b|.).*(?=\.\d+\.\d)|.+?(?=(\.v2)?$))",
+    re.IGNORECASE,
+)
 
 
 class Located(NamedTuple):
@@ -38,7 +43,7 @@ def graph_file(path: Path) -> Located:
         raise InputError(_why_missing(path))
     file = _choose(path)
     if _is_log(file):
-        return Located(file, _name_in(path, file))
+        return Located(file, _without_host(_name_in(path, file)))
     folder = file.parent.parent if _version(file) else file.parent
     subfolder = f"in {_name_in(path, folder)}" if path in folder.parents else ""
     return Located(file, " ".join(filter(None, (_version(file), subfolder))))
@@ -64,6 +69,16 @@ def naming(file: Path, given: Path) -> Iterator[None]:
 
 def _name_in(folder: Path, path: Path) -> str:
     return os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+
+
+def _without_host(name: str) -> str:
+    """An event file is named after the machine that wrote it, and in PyTorch so is its folder."""
+    folder, slash, file = name.rpartition("/")
+    if not (found := _HOST_IN_NAME.search(file)):
+        return name
+    host = re.escape(found["host"])
+    folder = re.sub(rf"(?<=\d_){host}|(?<![^\W_]){host}(?![^\W_])", "*", folder)
+    return f"{folder}{slash}{file[: found.start('host')]}*{file[found.end('host') :]}"
 
 
 def _is_log(file: Path) -> bool:

@@ -5,19 +5,18 @@ import json
 from pathlib import Path
 from typing import Any
 
-from google.protobuf import json_format
-
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers import mistakes
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
-from sphinxext.tfops.graph.readers.json_keys import check_keys, check_message
+from sphinxext.tfops.graph.readers.json_keys import VALUE_ERRORS, check_keys, parse_message
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.slim import MAX_TEXT_BYTES
 from sphinxext.tfops.proto.text import MAX_NESTING
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 
+_WRONG_NUMBER = "a weight's shape or a list of bytes holds a wrong value, or a number is too long"
 _BYTES_FIELDS = ("s", "tensorContent", "stringVal")
 _MODEL_KEYS = ("modelTopology", "weightsManifest", "signature", "userDefinedMetadata")
 _WEIGHT_KEYS = ("name", "shape", "dtype", "quantization")
@@ -38,9 +37,8 @@ def parse_json(path: Path) -> Parsed:
         raise InputError(f"not valid JSON, or truncated: {error.msg}", error.lineno) from None
     except RecursionError:
         raise InputError(f"JSON nests more than {MAX_NESTING} deep") from None
-    # Protobuf raises SystemError for a name that holds half of a surrogate pair.
-    except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
-        raise InputError(f"not a valid graph model: {str(error)[:200]}") from None
+    except VALUE_ERRORS:
+        raise InputError(f"not a valid graph model: {_WRONG_NUMBER}") from None
 
 
 def _modernize(fields: dict[str, Any]) -> dict[str, Any]:
@@ -69,8 +67,8 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
     check_keys(document, _MODEL_KEYS, "the file")
     if not isinstance(topology, dict) or "node" not in topology:
         raise InputError(mistakes.explain_json(document))
-    check_message(topology, meta_graph.graph_def.DESCRIPTOR, "the graph")
-    graph_def = json_format.ParseDict(topology, meta_graph.graph_def, ignore_unknown_fields=True)
+    graph_def = meta_graph.graph_def
+    parse_message(topology, graph_def, "the graph")
     if topology is document:
         return Parsed(Format.GRAPH_DEF, graph_def)
 
@@ -88,8 +86,7 @@ def _parse_document(document: dict[str, Any]) -> Parsed:
 
 
 def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
-    check_message(fields, signature.DESCRIPTOR, "the signature")
-    json_format.ParseDict(fields, signature, ignore_unknown_fields=True)
+    parse_message(fields, signature, "the signature")
     for key, port in (fields.get("inputs") or {}).items():
         # TensorFlow.js fills such an input itself, with a table that the model's initializer made.
         if isinstance(port, dict) and port.get("resourceId") is not None:

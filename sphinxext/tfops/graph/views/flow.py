@@ -82,6 +82,16 @@ class Flow:
         """`start`, and the nodes on whose values they depend."""
         return reach(start, lambda wired: self.inputs[wired] if uses_values(wired) else ())
 
+    def of_shapes_alone(self) -> set[Wired]:
+        """What is computed from shapes and constants, with no data, weight or random number."""
+        origins = (
+            wired
+            for wired in self.nodes
+            if wired in self.sources or wired.op is None or "is_stateful" in wired.op.flags
+        )
+        queries = (wired for wired in self.nodes if wired.node.op in traits.SHAPE_QUERIES)
+        return self.after(queries) - self.after(origins)
+
     def ends_a_fed_state(self, wired: Wired) -> bool:
         """Whether this is the last value of a loop variable whose first value the caller feeds."""
         if wired.node.op not in traits.EXITS or not str(wired.output_dtype(0)).startswith("float"):

@@ -47,6 +47,7 @@ class _Uses:
         self.rerouted: set[Wired] = set()
         self.summarised: set[Wired] = set()
         self.accumulated: set[Wired] = set()
+        self.stored: set[Wired] = set()
         for wired in self.main.nodes:
             inputs = self.main.data_producers(wired)
             if wired in roles:
@@ -54,6 +55,8 @@ class _Uses:
                     self.summarised.update(inputs)
                 if wired.node.op in training.ACCUMULATIONS:
                     self.accumulated.update(inputs[1:])
+                elif training.STORES.match(wired.node.op):
+                    self.stored.update(inputs[1:])
                 continue
             if wired.op is None or wired.op.outputs or wired.node.op in training.CHECKS_AND_PRINTS:
                 self.consumed.update(self.main.producers(wired))
@@ -68,6 +71,8 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = [wired for wired in flow.nodes if _may_be_result(wired, uses) and wired not in serving]
     ends = [wired for wired in ends if wired not in flow.in_loops] or ends
     ends = [wired for wired in ends if wired not in flow.in_branches] or ends
+    of_shapes = flow.of_shapes_alone()
+    ends = [wired for wired in ends if wired not in of_shapes] or ends
     computed = [wired for wired in ends if flow.depth[wired]]
     passed_on = [wired for wired in ends if wired in flow.fed and wired not in flow.sources]
     ends = passed_on or computed or ends
@@ -83,8 +88,17 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
         wired = program.main.by_name[name]
         if wired not in flow.in_loops and wired not in flow.in_branches:
             predictions[wired] = (*predictions.get(wired, ()), port)
+    in_results = flow.before(wired for wired in ends if wired not in measures)
+    for wired in flow.nodes:
+        is_hidden = wired in in_results or wired in flow.in_loops or wired in flow.in_branches
+        if wired.node.op in training.SEQUENCE_DECODERS and not is_hidden:
+            predictions[wired] = ()
     ends = list(dict.fromkeys([*ends, *predictions]))
     measures -= predictions.keys()
+    # Such as the step of a moving average. A model's only result may be its next state too.
+    updates = uses.stored - measures - predictions.keys()
+    if any(wired not in measures and wired not in updates for wired in ends):
+        ends = [wired for wired in ends if wired not in updates]
     deepest = max((flow.depth[wired] for wired in ends), default=0) or 1
 
     def score(wired: Wired) -> float:
@@ -108,7 +122,8 @@ def likely_outputs(program: Program, roles: dict[Wired, str]) -> list[Candidate]
     ends = [
         wired for wired in ends if wired not in measures or wired not in uses.accumulated
     ] or ends
-    ends.sort(key=lambda wired: (wired in measures, wired not in trained.losses, -score(wired)))
+    first = (trained.losses & measures) | (trained.purposes - measures)
+    ends.sort(key=lambda wired: (wired in measures, wired not in first, -score(wired)))
     return [Candidate(wired, wired in measures, predictions.get(wired, ())) for wired in ends]
 
 

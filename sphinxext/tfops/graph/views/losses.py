@@ -18,10 +18,12 @@ from sphinxext.tfops.graph.ops.training import (
     GUARDS,
     LAYERS,
     LOGARITHMS,
+    MEAN,
     MULTIPLY,
     PROBABILITIES,
     REDUCTIONS,
     RESHAPE,
+    SEQUENCE_DECODERS,
     SIGMOID_CROSS_ENTROPY_TERMS,
     SQUARES,
     STOP_GRADIENT,
@@ -43,6 +45,9 @@ class Training:
     #: All that depends on a loss or on labels.
     measures: set[Wired]
     predictions: list[Endpoint]
+    #: What the model is used for, though no loss takes it: a generator's work, and all that
+    #: comes of a decoder or of a layer that only serving adds to the trained network.
+    purposes: set[Wired]
 
 
 def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
@@ -70,6 +75,9 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
     totals = reach(goals, lambda one: flow.inputs[one] if one.node.op in ARITHMETIC else ())
     totals = {wired for wired in totals & tail if wired.node.op in REDUCTIONS}
     comparing = {wired for wired in tail & learned if _compares(flow, wired, learned)}
+    comparing -= flow.after(one for one in comparing if _is_variance(flow, one)) & flow.before(
+        weighted & behind
+    )
     inside = flow.after(comparing | totals | evident | labelled) & behind
     # A gradient may start from a prediction too, as when a critic steers an actor.
     losses = flow.after(goals & inside) if starts or evident else set()
@@ -82,9 +90,28 @@ def find_training(flow: Flow, named_measures: Iterable[Wired]) -> Training:
         for end in wired.inputs
         if (source := flow.main.by_name.get(end.node)) in trained and source not in inside
     ]
-    taken += _generated(flow, layers, learned)
+    generated = _generated(flow, layers, learned)
     summed = flow.after(wired for wired in inside if wired.node.op in REDUCTIONS)
-    return Training(losses, losses | labelled | summed, _distinct(flow, taken, tail))
+    purposes = flow.after(
+        wired
+        for wired in flow.after(layers) - behind
+        if wired.node.op in SEQUENCE_DECODERS or _is_head(wired)
+    )
+    purposes.update(flow.main.by_name[end.node] for end in generated)
+    predictions = _distinct(flow, taken + generated, tail)
+    return Training(losses, losses | labelled | summed, predictions, purposes)
+
+
+def _is_variance(flow: Flow, square: Wired) -> bool:
+    """Whether it squares a value's distance from its own mean, as a normalising layer does."""
+    for wired in (square, *flow.inputs[square]):
+        if wired.node.op in DIFFERENCES and len(flow.inputs[wired]) == 2:
+            value, mean = flow.inputs[wired]
+            if mean.node.op == STOP_GRADIENT:
+                mean = next(iter(flow.inputs[mean]), mean)
+            if mean.node.op == MEAN and value in flow.inputs[mean]:
+                return True
+    return False
 
 
 def _is_variable(wired: Wired) -> bool:
@@ -96,6 +123,11 @@ def _is_layer(flow: Flow, wired: Wired) -> bool:
     """An embedding looks up its variable itself. A loss may look up a reshaped one by label."""
     op, first = wired.node.op, flow.inputs[wired][0]
     return bool(LAYERS.search(op)) and not (op.startswith(GATHER) and first.node.op == RESHAPE)
+
+
+def _is_head(wired: Wired) -> bool:
+    """Behind the network, a lookup only picks among its results."""
+    return bool(LAYERS.search(wired.node.op)) and GATHER not in wired.node.op
 
 
 def _is_array(wired: Wired) -> bool:
@@ -148,8 +180,32 @@ def _generated(flow: Flow, layers: set[Wired], learned: set[Wired]) -> list[Endp
     groups = [group for group in twins.values() if 1 < len(group) <= 3]
     real = {one for group in groups for one in group if flow.inputs[one][0] not in learned}
     after_real = flow.after(real)
-    judged = (one for group in groups if not real.isdisjoint(group) for one in group)
-    return [wired.inputs[0] for wired in judged if wired not in after_real]
+    return [
+        _unprepared(flow, wired, twin, learned)
+        for group in groups
+        if (twin := next(filter(real.__contains__, group), None))
+        for wired in group
+        if wired not in after_real
+    ]
+
+
+def _unprepared(flow: Flow, judge: Wired, twin: Wired, learned: set[Wired]) -> Endpoint:
+    """The judge's input, before the steps that real data takes too, such as joining a label."""
+    found = judge.inputs[0]
+    fake, real = flow.inputs[judge][0], flow.inputs[twin][0]
+    for _ in range(_MAX_STEPS_BACK):
+        earlier = [index for index, one in enumerate(flow.inputs[fake]) if one in learned]
+        is_mirrored = fake.node.op == real.node.op and (
+            len(fake.inputs) == len(flow.inputs[fake]) == len(flow.inputs[real])
+        )
+        if not is_mirrored or len(earlier) != 1 or has_weight(flow, fake):
+            break
+        (index,) = earlier
+        # A generator may well end in a Reshape of its own.
+        if fake.node.op != RESHAPE:
+            found = fake.inputs[index]
+        fake, real = flow.inputs[fake][index], flow.inputs[real][index]
+    return found
 
 
 def _branch_point(flow: Flow, end: Endpoint, learned: set[Wired], network: set[Wired]) -> Endpoint:

@@ -33,6 +33,9 @@ def needs_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
     if needs.python_types:
         types = _ops(needs.python_types, lambda _: None)
         rows.append(["in Python, the code that registers the type ", *types])
+    if needs.keras_2:
+        lead = "in Python from TensorFlow 2.16 on, the package "
+        rows.append([lead, code("tf_keras"), ", for the state of its Keras 2 optimizer"])
     if needs.python_ops:
         rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
     for index, row in enumerate(rows):
