@@ -15,7 +15,8 @@ from maintain.shape_checks import real_runs, wrong_inferences
 from maintain.shape_guesses import guesses
 from maintain.shape_probes import Prober
 
-from sphinxext.tfops.graph.ops.families import SIGNATURES, patterns, signatures
+from sphinxext.tfops.graph.ops.families import SIGNATURES, signatures
+from sphinxext.tfops.graph.ops.helpers.patterns import patterns
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import MAX_RANK
 from sphinxext.tfops.registry import bundled

@@ -7,7 +7,13 @@ from typing import Any
 
 from maintain.shape_probes import INTEGERS, Given, Probe, Prober, Sizes, dtypes_of, make_attrs, run
 from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.families import Pattern, Term, is_run, patterns, signature_rule
+from sphinxext.tfops.graph.ops.helpers.patterns import (
+    Pattern,
+    Term,
+    is_run,
+    patterns,
+    signature_rule,
+)
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import ShapeRule
 from sphinxext.tfops.graph.shapes.facts import MAX_ELEMENTS, Fact, MisfitError

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import tensorflow as tf
+from oracle.old_graphs import make_old_enough
 from tensorflow.python.client import pywrap_tf_session as c_api
 from tensorflow.python.eager import context, execute
 
@@ -19,7 +20,6 @@ from sphinxext.tfops.registry.model import Arg, Attr, Op
 
 Sizes: TypeAlias = tuple[int | None, ...] | None
 INTEGERS = ("int32", "int64")
-_LAST_WITHOUT_SCALAR_PLACEHOLDERS = 21
 _COMMON_TYPES = ("float32", *INTEGERS, "complex64", "string", "bool", "uint8", "quint8", "qint32")
 
 
@@ -115,14 +115,7 @@ def _serialized(kind: str, value: Any) -> bytes:
 class Prober:
     def __init__(self, op: Op) -> None:
         self._owner = tf.Graph()
-        self._placeholder = "Placeholder"
-        if op.deprecation:
-            # Importing an old graph makes this one as old, so that it admits the op.
-            old = tf.compat.v1.GraphDef(versions={"producer": op.deprecation.version - 1})
-            with self._owner.as_default():
-                tf.import_graph_def(old)
-            if old.versions.producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS:
-                self._placeholder = "PlaceholderV2"
+        self._placeholder = make_old_enough(self._owner, op)
         self._open = ExitStack()
         self._graph = self._open.enter_context(self._owner._c_graph.get())
         self._numbers = count()

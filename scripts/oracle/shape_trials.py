@@ -5,6 +5,7 @@ sometimes spoils a shape, a value or an attribute first.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
@@ -14,11 +15,11 @@ import tensorflow as tf
 from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_library
 
+from oracle.old_graphs import make_old_enough
 from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.families import family_rule
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import MAX_ELEMENTS, UNKNOWN, Fact, MisfitError
+from sphinxext.tfops.graph.shapes.nodes import rule_of
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.attrs import attrs_from_proto
@@ -99,17 +100,18 @@ def _spoiled_values(random: Random, array: Any) -> Any:
     return copy
 
 
-def _blurred(random: Random, array: Any, is_exact: bool) -> tuple[Any, Fact]:
+def _blurred(random: Random, array: Any, is_exact: bool, source: str) -> tuple[Any, Fact]:
     """A constant or a placeholder that the array could be fed to, and what we know of it."""
     is_followed = array.dtype.kind in "iufb" and array.size <= MAX_ELEMENTS
     if is_followed and (is_exact or random.random() < (0.7 if array.dtype.kind == "i" else 0.3)):
         return tf.constant(array), Fact(array.shape, tuple(array.ravel().tolist()))
     dims = [size if is_exact or random.random() < 0.75 else None for size in array.shape]
     dtype = tf.convert_to_tensor(array).dtype
+    placeholder = getattr(tf.raw_ops, source)
     if not is_exact and random.random() < 0.12:
-        return tf.compat.v1.placeholder(dtype), UNKNOWN
+        return placeholder(dtype=dtype, shape=None), UNKNOWN
     fact = Fact(tuple(Unknown() if size is None else size for size in dims))
-    return tf.compat.v1.placeholder(dtype, dims), fact
+    return placeholder(dtype=dtype, shape=dims), fact
 
 
 class _CapturingGraph(tf.Graph):  # type: ignore[misc]
@@ -127,7 +129,7 @@ def _ours(op: str, attrs: Any, inputs: Sequence[Fact]) -> list[Fact] | MisfitErr
     for name, value in attrs.items():
         node_def.attr[name].ParseFromString(value.SerializeToString())
     definition = bundled.op(op)
-    rule = shape_rule.by_op.get(op) or family_rule(op)
+    rule = rule_of(op)
     assert definition and rule, f"{op} has no rule"
     wired = Wired(Node("n", op, attrs=attrs_from_proto(node_def.attr)), definition)
     wired.output_slots = wired.slots(definition.outputs)
@@ -162,6 +164,12 @@ def _plain(value: Any) -> Any:
     return [item(field.name, one) for field, items in value.list.ListFields() for one in items]
 
 
+def _stated(tensor: Any) -> Any:
+    """Python won't read a negative size that a shape function let pass, so it counts as unknown."""
+    dims, is_unknown = tensor._shape
+    return tf.TensorShape(None if is_unknown else [None if (it or 0) < 0 else it for it in dims])
+
+
 def _less_known(ours: Fact, shape: Any) -> bool:
     if shape.rank is None:
         return False
@@ -187,50 +195,76 @@ def _is_false(ours: Fact, real: Any, seen: dict[Unknown, int]) -> bool:
     return len(values) != len(ours.value or ()) or any(map(differs, ours.value or (), values))
 
 
+def made_node(op: str, inputs: dict[str, Any], attrs: dict[str, Any]) -> Any:
+    """Adds a node to the current graph, also of an op that ``tf.raw_ops`` lacks."""
+    definition = bundled.op(op)
+    assert definition
+    optional = {name for name, attr in definition.attrs.items() if attr.default is not None}
+    inferred = {
+        attr
+        for it in definition.inputs
+        for attr in (it.type_attr, it.number_attr, it.type_list_attr)
+    }
+    defaults = dict.fromkeys(optional - inferred)
+    # A node takes its op's name by default, which can't start with an underscore.
+    *_, made, _ = op_def_library._apply_op_helper(op, "n", **inputs, **defaults | attrs)
+    return made
+
+
 def disagreement(op: str, call: Call, random: Random, is_exact: bool, is_sound: bool) -> str:
     """How our rule fails on one blurred form of the call; nothing if it holds."""
     known: dict[Any, tuple[Any, Fact]] = {}
 
     def blur(array: Any) -> Any:
-        tensor, fact = _blurred(random, array, is_exact)
+        tensor, fact = _blurred(random, array, is_exact, source)
         known[tensor.ref()] = array, fact
         return tensor
 
     definition = bundled.op(op)
     assert definition
-    optional = {name for name, attr in definition.attrs.items() if attr.default is not None}
-    typed_by_inputs = {it.type_attr for it in definition.inputs}
-    counted = {attr for it in definition.inputs for attr in (it.number_attr, it.type_list_attr)}
-    defaults = dict.fromkeys(optional - typed_by_inputs - counted)
-    with _CapturingGraph().as_default() as graph:
+    graph = _CapturingGraph()
+    source = make_old_enough(graph, definition)
+    with graph.as_default():
         inputs = _each(call.inputs, blur)
         try:
-            *_, made, _ = op_def_library._apply_op_helper(op, **inputs, **defaults | call.attrs)
-            theirs, refusal = [tensor.shape for tensor in made.outputs], ""
+            made = made_node(op, inputs, call.attrs)
+            theirs, refusal = [*map(_stated, made.outputs)], ""
         except (ValueError, TypeError, tf.errors.OpError) as error:
             theirs, refusal = [], str(error)
-    if not graph.last or graph.last[0] != op:  # Python refused an attribute.
-        return f"the call is not sound: {refusal}" if is_sound else ""
+    is_captured = graph.last is not None and graph.last[0] == op
+    if is_sound and refusal and (is_exact or not is_captured):
+        return f"the call is not sound: {refusal}"
+    if not graph.last or not is_captured:  # Python refused an attribute.
+        return ""
     _, tensors, attrs = graph.last
     arrays, facts = zip(*(known[it.ref()] for it in tensors), strict=True) if tensors else ((), ())
     ours = _ours(op, attrs, facts)
     case = f"{op}{list(facts)} {call.attrs}: ours {ours!r}, TensorFlow's {refusal[:150] or theirs}"
+
+    def run() -> list[Any]:
+        if not definition.deprecation:
+            return _run(op, attrs, arrays, len(theirs))
+        # Eager execution has no old version.
+        with tf.compat.v1.Session(graph=graph) as session:
+            return list(session.run(made.outputs, dict(zip(tensors, arrays, strict=True))))
+
     if isinstance(ours, MisfitError):
-        is_fair = not is_sound and (refusal or ours.only_when_run)
-        if is_fair and not refusal and is_exact:
-            try:
-                _run(op, attrs, arrays, len(theirs))
-            except tf.errors.OpError:
-                return ""
-            return f"it runs: {case}"
-        return "" if is_fair and not (refusal and ours.only_when_run) else f"false alarm: {case}"
+        if refusal:  # It may refuse a sound call too, once a size is hidden.
+            return f"too mild: {case}" if ours.only_when_run else ""
+        if is_sound or not ours.only_when_run:
+            return f"false alarm: {case}"
+        if is_exact:
+            with suppress(tf.errors.OpError):
+                run()
+                return f"it runs: {case}"
+        return ""
     if refusal:
         return f"missed: {case}"
     if len(ours) != len(theirs):
         return f"wrong count: {case}"
     if call.runs:
         seen: dict[Unknown, int] = {}
-        real = [*arrays, *_run(op, attrs, arrays, len(theirs))]
+        real = [*arrays, *run()]
         if any(_is_false(*pair, seen) for pair in zip([*facts, *ours], real, strict=True)):
             return f"false: {case}, real {[it.shape for it in real[len(arrays) :]]}"
     is_less = is_sound and any(map(_less_known, ours, theirs))

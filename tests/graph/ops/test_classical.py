@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, disagreements, floats, ints, sizes
+from oracle.shape_trials import Call, floats, ints, sizes
+from rule_calls import faults
 
 
 def neighbors(random, op):
@@ -28,4 +29,4 @@ CALLS = {"NearestNeighbors": neighbors, "KmeansPlusPlusInitialization": centers}
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert list(disagreements(op, CALLS[op], 24)) == []
+    assert faults(op, CALLS[op]) == []

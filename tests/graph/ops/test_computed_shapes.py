@@ -6,7 +6,7 @@ pytest.importorskip("tensorflow")
 import tensorflow as tf
 from rule_calls import applied
 
-from sphinxext.tfops.graph.ops.arithmetic import computed, converted
+from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 
 

@@ -6,7 +6,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats
-from patterned_calls import (
+from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
     cost_of,
@@ -18,7 +18,6 @@ from patterned_calls import (
 )
 from tensorflow.python.framework import ops as tf_ops
 
-from sphinxext.tfops.graph.ops.rules import convolutions
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.registry import bundled
@@ -109,7 +108,7 @@ UNDEFINED = ("FusedDepthwiseConv2dNative",)
 EXCUSED = dict.fromkeys(("FusedPadConv2D", "FusedResizeAndPadConv2D"), REFUSED_FOR_UNKNOWN_RANK)
 CALLS = {
     op: padded if "Pad" in op else backward if "Backprop" in op else forward
-    for op in sorted(ops_of(convolutions).difference(UNDEFINED))
+    for op in sorted(ops_of("convolutions").difference(UNDEFINED))
 }
 
 

@@ -4,15 +4,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, sizes
-from rule_calls import (
-    Makers,
-    broadcastable,
-    call,
-    false_claims,
-    faults,
-    numbers,
-    ops_with_rules_in,
-)
+from rule_calls import Makers, broadcastable, call_of, false_claims, faults, numbers, ops_of
 
 CALLS = Makers()
 INTEGERS = [np.int32, np.int64]
@@ -29,7 +21,7 @@ def operand(random, dims, dtype, least=-4):
 @CALLS("Neg Abs Sign Square Sqrt Floor Ceil Round Rint")
 def unary(random, op):
     dtypes = FLOATS + INTEGERS if op in ("Neg", "Abs", "Sign", "Square") else FLOATS
-    return call(op, operand(random, sizes(random, 0, 3), random.choice(dtypes)))
+    return call_of(op, operand(random, sizes(random, 0, 3), random.choice(dtypes)))
 
 
 @CALLS(
@@ -45,19 +37,21 @@ def binary(random, op):
         y = numbers(random, y.shape, dtype, 0)
     elif "Div" in op or "Mod" in op:
         y[y == 0] = 2
-    return call(op, x, y)
+    return call_of(op, x, y)
 
 
 @CALLS("LogicalNot LogicalAnd LogicalOr")
 def logical(random, op):
     dims = sizes(random, 0, 3)
-    return call(op, *[numbers(random, broadcastable(random, dims), bool, 0, 1) for _ in range(2)])
+    return call_of(
+        op, *[numbers(random, broadcastable(random, dims), bool, 0, 1) for _ in range(2)]
+    )
 
 
 @CALLS("Cast")
 def cast(random, op):
     source = operand(random, sizes(random, 0, 2), random.choice(FLOATS + INTEGERS + [bool]))
-    return call(
+    return call_of(
         op,
         source,
         DstT=random.choice([tf.int8, tf.uint8, tf.int32, tf.float32, tf.float16, tf.bool]),
@@ -68,7 +62,7 @@ def cast(random, op):
 def add_all(random, op):
     dims = sizes(random, 0, 3)
     terms = [operand(random, dims, np.int32) for _ in range(random.randint(1, 3))]
-    return call(op, terms) if op == "AddN" else call(op, terms, shape=dims, runs=False)
+    return call_of(op, terms) if op == "AddN" else call_of(op, terms, shape=dims, runs=False)
 
 
 @CALLS("Select SelectV2")
@@ -77,7 +71,7 @@ def select(random, op):
     shapes = [random.choice([[], dims[:1], dims]), dims, dims]
     if op == "SelectV2":
         shapes = [broadcastable(random, dims) for _ in range(3)]
-    return call(
+    return call_of(
         op, numbers(random, shapes[0], bool, 0, 1), *[numbers(random, it) for it in shapes[1:]]
     )
 
@@ -85,16 +79,16 @@ def select(random, op):
 @CALLS("Betainc")
 def incomplete_beta(random, op):
     dims = sizes(random)
-    return call(op, *[floats(*random.choice([dims, []])) for _ in range(3)])
+    return call_of(op, *[floats(*random.choice([dims, []])) for _ in range(3)])
 
 
 def test_every_rule_is_tried():
-    assert set(CALLS) == ops_with_rules_in("elementwise")
+    assert set(CALLS) == ops_of("elementwise")
 
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert faults(op, CALLS[op], 24) == []
+    assert faults(op, CALLS[op]) == []
 
 
 @pytest.mark.parametrize("op", CALLS)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.families import family_rule, patterns, signatures
+from sphinxext.tfops.graph.ops.families import family_rule, signatures
+from sphinxext.tfops.graph.ops.helpers.patterns import patterns
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
 from sphinxext.tfops.graph.shapes.facts import SCALAR, Fact, MisfitError, shaped
 from sphinxext.tfops.graph.shapes.sizes import Unknown

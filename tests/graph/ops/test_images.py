@@ -4,13 +4,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import ints, sizes
-from patterned_calls import (
-    call_of,
-    faults,
-    like,
-    ops_of,
-    shapes_like,
-)
+from rule_calls import call_of, faults, like, ops_of, shapes_like
 
 from sphinxext.tfops.graph.ops.rules import images
 
@@ -109,4 +103,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(images) == {*CALLS}
+    assert ops_of("images") == {*CALLS}

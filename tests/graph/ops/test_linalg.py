@@ -6,14 +6,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, ints, sizes
-from rule_calls import (
-    Makers,
-    applied,
-    broadcastable,
-    call,
-    faults,
-    ops_with_rules_in,
-)
+from rule_calls import Makers, applied, broadcastable, call_of, faults, ops_of
 from tensorflow.python.framework import ops
 
 from sphinxext.tfops.graph.model import Node
@@ -27,6 +20,8 @@ from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry import bundled
 
 CALLS = Makers()
+#: TensorFlow guesses what is hidden from these ops, and so gives wrong shapes.
+EXCUSED = r"^(less known|missed): Matrix(Set)?DiagV[23].*(\?|dims=None|dims=\([12]?,?\), value=None).*: ours"
 
 
 def flip(random):
@@ -49,9 +44,9 @@ def matrix_product(random, op):
     )
     attrs |= {
         "BatchMatMulV3": {"Tout": tf.float32},
-        "_FusedMatMul": {"fused_ops": ["BiasAdd"], "name": "fused"},
+        "_FusedMatMul": {"fused_ops": ["BiasAdd"]},
     }.get(op, {})
-    return call(op, a, b, [floats(columns)], runs=op != "_FusedMatMul", **attrs)
+    return call_of(op, a, b, [floats(columns)], runs=op != "_FusedMatMul", **attrs)
 
 
 @CALLS("Einsum")
@@ -74,7 +69,7 @@ def einsum(random, op):
         [n for it in term for n in (broadcastable(random, batch) if it == "." else [size[it]])]
         for term in terms
     ]
-    return call(op, [floats(*dims) for dims in shapes], equation=equation)
+    return call_of(op, [floats(*dims) for dims in shapes], equation=equation)
 
 
 def identities(batch, rows, columns, dtype=np.float32):
@@ -88,12 +83,12 @@ def squares(random, op):
     size, batch = random.randint(1, 4), sizes(random, 0, 2)
     dtype = np.complex64 if op == "MatrixLogarithm" else np.float32
     attrs = {"Tout": tf.complex64} if op == "Eig" else {}
-    return call(op, identities(batch, size, size, dtype), identities(batch, size, size), **attrs)
+    return call_of(op, identities(batch, size, size, dtype), identities(batch, size, size), **attrs)
 
 
 @CALLS("Qr Svd")
 def decomposition(random, op):
-    return call(op, floats(*sizes(random, 2)), full_matrices=flip(random))
+    return call_of(op, floats(*sizes(random, 2)), full_matrices=flip(random))
 
 
 @CALLS("MatrixSolve MatrixSolveLs MatrixTriangularSolve BandedTriangularSolve")
@@ -103,27 +98,27 @@ def solve(random, op):
     matrix = identities(batches[0], rows, columns if op == "MatrixSolveLs" else rows)
     if op == "BandedTriangularSolve":
         matrix = floats(*batches[0], random.randint(1, rows), rows)
-    return call(op, matrix, floats(*batches[1], rows, count), np.array(1.0))
+    return call_of(op, matrix, floats(*batches[1], rows, count), np.array(1.0))
 
 
 @CALLS("TridiagonalMatMul TridiagonalSolve")
 def tridiagonal(random, op):
     *batch, size, count = dims = sizes(random, 2)
     if op == "TridiagonalSolve":
-        return call(op, floats(*batch, 3, size) * np.float32([[1], [4], [1]]), floats(*dims))
-    return call(op, *[floats(*batch, 1, size) for _ in range(3)], floats(*batch, size, count))
+        return call_of(op, floats(*batch, 3, size) * np.float32([[1], [4], [1]]), floats(*dims))
+    return call_of(op, *[floats(*batch, 1, size) for _ in range(3)], floats(*batch, size, count))
 
 
 @CALLS("Cross")
 def cross(random, op):
     dims = sizes(random, 0, 2)
-    return call(op, floats(*dims, 3), floats(*dims, 3))
+    return call_of(op, floats(*dims, 3), floats(*dims, 3))
 
 
 @CALLS("Diag DiagPart MatrixDiag")
 def diagonal(random, op):
     dims = sizes(random, 1, 2)
-    return call(op, floats(*(dims + dims if op == "DiagPart" else dims)))
+    return call_of(op, floats(*(dims + dims if op == "DiagPart" else dims)))
 
 
 @CALLS(
@@ -136,21 +131,21 @@ def band(random, op):
     length = min(rows + min(high, 0), columns - max(low, 0))
     packed = floats(*batch, *([high - low + 1] if low < high else []), length)
     if "Part" in op:
-        return call(op, floats(*dims), k, floats())
+        return call_of(op, floats(*dims), k, floats())
     if "Set" in op:
-        return call(op, floats(*dims), packed, k)
-    return call(
+        return call_of(op, floats(*dims), packed, k)
+    return call_of(
         op, packed, k, *[ints(random.choice([size, -1])) for size in (rows, columns)], floats()
     )
 
 
 def test_every_rule_is_tried():
-    assert set(CALLS) == ops_with_rules_in("linalg")
+    assert set(CALLS) == ops_of("linalg")
 
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert faults(op, CALLS[op], 24) == []
+    assert faults(op, CALLS[op], EXCUSED) == []
 
 
 def cost(operation, shapes):
@@ -188,11 +183,11 @@ def test_a_product_costs_half_the_profilers_flops(op):
     ],
 )
 def test_an_einsum_costs_as_the_matrix_product_that_it_is(equation, shapes, count):
-    sound = call("Einsum", [floats(*dims) for dims in shapes], equation=equation)
+    sound = call_of("Einsum", [floats(*dims) for dims in shapes], equation=equation)
     assert cost(made("Einsum", sound), shapes) == count
 
 
 def test_a_cost_is_a_multiple_of_the_batch_size():
-    batch, operation = Unknown(), made("MatMul", call("MatMul", floats(1, 3), floats(3, 5)))
+    batch, operation = Unknown(), made("MatMul", call_of("MatMul", floats(1, 3), floats(3, 5)))
     assert cost(operation, [(batch, 3), (3, 5)]) == batch * 15
     assert isinstance(cost(operation, [None, (Unknown(), 5)]), Unknown)

@@ -3,7 +3,7 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 from oracle.shape_trials import sizes
-from patterned_calls import (
+from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
     faults,
@@ -15,7 +15,6 @@ from patterned_calls import (
     shapes_like,
 )
 
-from sphinxext.tfops.graph.ops.rules import nn
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 
@@ -60,11 +59,11 @@ def labelled(random, op):
 EXCUSED = {
     **dict.fromkeys(("ApproxTopK", "SoftmaxCrossEntropyWithLogits"), REFUSED_FOR_UNKNOWN_RANK),
     # TensorFlow claims that two unused outputs are empty, and a run shows scalars.
-    **{op: "^less known" for op in ops_of(nn) if "NormGrad" in op},
+    **{op: "^less known" for op in ops_of("nn") if "NormGrad" in op},
 }
 CALLS = {
     **dict.fromkeys(("BiasAdd", "BiasAddV1", "BiasAddGrad"), bias),
-    **{op: batch_norm for op in sorted(ops_of(nn)) if "FusedBatchNorm" in op},
+    **{op: batch_norm for op in sorted(ops_of("nn")) if "FusedBatchNorm" in op},
     **dict.fromkeys(("TopK", "TopKV2", "ApproxTopK", "NthElement"), ranking),
     **dict.fromkeys(("InTopK", "InTopKV2", "SparseSoftmaxCrossEntropyWithLogits"), labelled),
     "BatchNormWithGlobalNormalization": like(
@@ -77,7 +76,7 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("op", sorted(op for op in ops_of(nn) if "NormGrad" in op))
+@pytest.mark.parametrize("op", sorted(op for op in ops_of("nn") if "NormGrad" in op))
 def test_the_gradients_of_batch_norm_have_their_shapes(op):
     batch = Unknown()
     node = operands(op, (batch, 5, 5, Unknown()), None, (4,), *[None] * 5)
@@ -101,4 +100,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(nn) == {*CALLS, "Prelu"}
+    assert ops_of("nn") == {*CALLS, "Prelu"}

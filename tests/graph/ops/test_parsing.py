@@ -4,6 +4,7 @@ import pytest
 pytest.importorskip("tensorflow")
 import tensorflow as tf
 from oracle.shape_trials import Call, disagreements, floats, ints, sizes
+from rule_calls import faults
 
 
 def texts(dims, text=b""):
@@ -131,7 +132,7 @@ CALLS = {
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert list(disagreements(op, CALLS[op], 24)) == []
+    assert faults(op, CALLS[op]) == []
 
 
 def test_ragged_sequences_are_never_given_a_wrong_shape():

@@ -4,16 +4,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, sizes
-from patterned_calls import (
-    call_of,
-    faults,
-    laid_out,
-    operands,
-    ops_of,
-    outputs_of,
-)
-
-from sphinxext.tfops.graph.ops.rules import pooling
+from rule_calls import call_of, faults, laid_out, operands, ops_of, outputs_of
 
 
 def geometry(random, op):
@@ -123,4 +114,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(pooling) == {*CALLS, *FRACTIONAL}
+    assert ops_of("pooling") == {*CALLS, *FRACTIONAL}

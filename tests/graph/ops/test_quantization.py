@@ -4,7 +4,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import Call, floats, ints, sizes
-from patterned_calls import (
+from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
     cost_of,
@@ -182,4 +182,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(quantization) == {*CALLS, *LISTED}
+    assert ops_of("quantization") == {*CALLS, *LISTED}

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, disagreements, ints, sizes
+from oracle.shape_trials import Call, ints, sizes
+from rule_calls import faults
 
 
 def sampler(random, op):
@@ -27,4 +28,4 @@ CALLS = {**{f"{kind}CandidateSampler": sampler for kind in KINDS}, "ComputeAccid
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert list(disagreements(op, CALLS[op], 24)) == []
+    assert faults(op, CALLS[op]) == []

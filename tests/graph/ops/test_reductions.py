@@ -3,15 +3,7 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 from oracle.shape_trials import floats, ints, sizes
-from rule_calls import (
-    Makers,
-    axis_of,
-    call,
-    false_claims,
-    faults,
-    numbers,
-    ops_with_rules_in,
-)
+from rule_calls import Makers, axis_of, call_of, false_claims, faults, numbers, ops_of
 
 CALLS = Makers()
 
@@ -23,7 +15,7 @@ def reduction(random, op):
     axes = [axis - random.choice([0, len(dims)]) for axis in chosen]
     axes = axes[0] if len(axes) == 1 and random.random() < 0.5 else axes
     dtype = bool if op in ("All", "Any") else random.choice([np.int32, np.int32, np.float32])
-    return call(
+    return call_of(
         op, numbers(random, dims, dtype, -1, 3), ints(axes), keep_dims=random.random() < 0.5
     )
 
@@ -31,7 +23,7 @@ def reduction(random, op):
 @CALLS("ArgMax ArgMin")
 def extreme(random, op):
     dims = sizes(random, 1)
-    return call(op, floats(*dims), ints(axis_of(random, len(dims))))
+    return call_of(op, floats(*dims), ints(axis_of(random, len(dims))))
 
 
 @CALLS(
@@ -40,7 +32,7 @@ def extreme(random, op):
 def sorted_segments(random, op):
     dims = sizes(random, 1, 3)
     ids = np.sort(numbers(random, dims[:1], least=0, most=2))
-    return call(op, floats(*dims), ids, ints(random.randint(3, 5)), runs=not op.endswith("V2"))
+    return call_of(op, floats(*dims), ids, ints(random.randint(3, 5)), runs=not op.endswith("V2"))
 
 
 @CALLS(
@@ -50,29 +42,29 @@ def unsorted_segments(random, op):
     dims = sizes(random, 1, 3)
     data = np.full(dims, b"a", object) if op.endswith("Join") else floats(*dims)
     ids = numbers(random, dims[: random.randint(1, len(dims))], least=0, most=2)
-    return call(op, data, ids, ints(random.randint(3, 5)))
+    return call_of(op, data, ids, ints(random.randint(3, 5)))
 
 
 @CALLS("Bincount DenseBincount")
 def bincount(random, op):
     dims = sizes(random, 1, 1 if op == "Bincount" else 2)
-    return call(op, numbers(random, dims, least=0), ints(random.randint(1, 9)), floats(*dims))
+    return call_of(op, numbers(random, dims, least=0), ints(random.randint(1, 9)), floats(*dims))
 
 
 @CALLS("HistogramFixedWidth")
 def histogram(random, op):
-    return call(
+    return call_of(
         op, floats(*sizes(random)), np.array([0, 2], np.float32), ints(random.randint(1, 5))
     )
 
 
 def test_every_rule_is_tried():
-    assert set(CALLS) == ops_with_rules_in("reductions")
+    assert {*CALLS, "ReduceJoin"} == ops_of("reductions")  # That one is tried among strings.
 
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert faults(op, CALLS[op], 24) == []
+    assert faults(op, CALLS[op]) == []
 
 
 @pytest.mark.parametrize("op", CALLS)

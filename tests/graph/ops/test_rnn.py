@@ -2,9 +2,8 @@ import pytest
 
 pytest.importorskip("tensorflow")
 from oracle.shape_trials import sizes
-from patterned_calls import call_of, cost_of, faults, like, operands, ops_of, shapes_like
+from rule_calls import call_of, cost_of, faults, like, operands, ops_of, shapes_like
 
-from sphinxext.tfops.graph.ops.rules import rnn
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 
@@ -88,4 +87,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(rnn) == {*CALLS}
+    assert ops_of("rnn") == {*CALLS}

@@ -4,15 +4,8 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, sizes
-from patterned_calls import (
-    call_of,
-    faults,
-    operands,
-    ops_of,
-    outputs_of,
-)
+from rule_calls import call_of, faults, operands, ops_of, outputs_of
 
-from sphinxext.tfops.graph.ops.rules import signal
 from sphinxext.tfops.graph.shapes.facts import Fact
 
 
@@ -71,4 +64,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(signal) == {*CALLS, *ON_AXES, "AudioMicrofrontend"}
+    assert ops_of("signal") == {*CALLS, *ON_AXES, "AudioMicrofrontend"}

@@ -1,7 +1,8 @@
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, disagreements, floats, ints, sizes
+from oracle.shape_trials import Call, floats, ints, sizes
+from rule_calls import faults
 
 
 def one_input(random, op):
@@ -22,4 +23,4 @@ CALLS = {
 
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
-    assert list(disagreements(op, CALLS[op], 24)) == []
+    assert faults(op, CALLS[op]) == []

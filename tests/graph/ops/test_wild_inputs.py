@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("tensorflow")
 
-from rule_calls import ops_with_rules_in
+from rule_calls import ops_of
 
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
@@ -71,5 +71,5 @@ def try_wild_nodes(op, count):
 
 @pytest.mark.parametrize("prefix", ["arrays", "elementwise", "reductions", "linalg"])
 def test_a_rule_gives_well_formed_facts_or_says_why_not(prefix):
-    for op in ops_with_rules_in(prefix):
+    for op in ops_of(prefix):
         try_wild_nodes(op, 100)

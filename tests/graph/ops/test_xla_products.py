@@ -4,7 +4,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, ints
-from patterned_calls import (
+from rule_calls import (
     call_of,
     cost_of,
     faults,
@@ -18,7 +18,6 @@ from tensorflow.compiler.tf2xla.ops import gen_xla_ops
 from tensorflow.compiler.xla import xla_data_pb2
 from tensorflow.core.util.quantization import uniform_quant_ops_attr_pb2
 
-from sphinxext.tfops.graph.ops.rules import xla_products
 from sphinxext.tfops.graph.shapes.facts import Fact
 
 
@@ -136,4 +135,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def test_every_rule_is_tried():
-    assert ops_of(xla_products) == {*CALLS}
+    assert ops_of("xla_products") == {*CALLS}

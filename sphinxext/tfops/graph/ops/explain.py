@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.slices import MASKS, subscript
+from sphinxext.tfops.graph.ops.helpers.slices import MASKS, subscript
 from sphinxext.tfops.graph.ops.traits import empty_shape_means_any
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired

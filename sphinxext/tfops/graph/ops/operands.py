@@ -1,6 +1,6 @@
 """A node as a rule sees it: its attributes, and what is known of its inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
 
 from sphinxext.tfops.graph.shapes.facts import MAX_RANK, Dims, Element, Fact, MisfitError, dims_of
@@ -9,6 +9,8 @@ from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
 T = TypeVar("T")
+#: A node whose attribute asks for more outputs than this is left unknown.
+MAX_OUTPUTS = 1 << 14
 
 
 class UnsureError(Exception):
@@ -45,6 +47,12 @@ class Operands:
 
     def integer(self, name: str, default: int | None = None) -> int:
         return self._attr(name, int, default)
+
+    def count(self, name: str) -> int:
+        """An attribute that says how many outputs there are."""
+        if not 0 <= (count := self.integer(name)) <= MAX_OUTPUTS:
+            raise UnsureError
+        return count
 
     def number(self, name: str, default: float | None = None) -> float:
         return self._attr(name, float, default)
@@ -84,6 +92,11 @@ class Operands:
 
     def dims(self, index: int) -> Dims | None:
         return self.inputs[index].dims
+
+    def variable_dims(self, index: int) -> Dims | None:
+        """The shape of the variable that an input is a handle to."""
+        held = self.inputs[index].held
+        return held[0].dims if held else None
 
     def ranked(self, index: int, rank: int) -> Dims:
         """The shape of an input that must have this rank."""
@@ -145,8 +158,12 @@ class Operands:
     def _as_size(self, index: int, element: Element, least: int) -> Size:
         if isinstance(element, int) and element < least:
             raise MisfitError(f"{self.name_of(index)} holds the negative size {element}")
-        is_size = isinstance(element, Unknown) or (isinstance(element, int) and element >= 0)
-        return cast(Size, element) if is_size else Unknown()
+        return Unknown() if (size := as_size(element)) is None else size
+
+
+def as_size(element: Element) -> Size | None:
+    is_size = isinstance(element, Unknown) or (isinstance(element, int) and element >= 0)
+    return cast(Size, element) if is_size else None
 
 
 def of_rank(rank: int) -> Dims:
@@ -161,3 +178,12 @@ def axis_within(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise MisfitError(f"there is no axis {axis} among {rank}")
     return axis % rank
+
+
+def each_output(node: Operands, makers: Sequence[Callable[[], Fact]]) -> list[Fact]:
+    """All outputs, from a function for each output argument that makes one of its tensors."""
+    slots = node.wired.output_slots
+    lengths = [slot.length for slot in slots if slot.length is not None]
+    if not len(slots) == len(lengths) == len(makers) or sum(lengths) > MAX_OUTPUTS:
+        raise UnsureError
+    return [make() for make, length in zip(makers, lengths, strict=True) for _ in range(length)]

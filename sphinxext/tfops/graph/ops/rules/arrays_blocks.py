@@ -2,9 +2,16 @@
 
 import operator
 
-from sphinxext.tfops.graph.ops.arithmetic import converted
-from sphinxext.tfops.graph.ops.axes import divided, known, shortened, sizes_in, with_rank, with_size
-from sphinxext.tfops.graph.ops.elements import entries, filled, joined, picked, small
+from sphinxext.tfops.graph.ops.helpers.arithmetic import converted
+from sphinxext.tfops.graph.ops.helpers.axes import (
+    divided,
+    known,
+    shortened,
+    sizes_in,
+    with_rank,
+    with_size,
+)
+from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, joined, picked, small
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (

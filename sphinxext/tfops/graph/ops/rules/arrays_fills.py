@@ -1,8 +1,8 @@
 """Ops that make a tensor of a given size."""
 
-from sphinxext.tfops.graph.ops.arithmetic import computed, converted
-from sphinxext.tfops.graph.ops.axes import exact_target, known, scalar_if_known
-from sphinxext.tfops.graph.ops.elements import entries, filled, valued
+from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
+from sphinxext.tfops.graph.ops.helpers.axes import exact_target, known, scalar_if_known
+from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, valued
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, shaped

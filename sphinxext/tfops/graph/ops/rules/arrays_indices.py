@@ -2,8 +2,8 @@
 
 from math import prod
 
-from sphinxext.tfops.graph.ops.axes import known, with_size
-from sphinxext.tfops.graph.ops.elements import picked_along, small, valued, vector
+from sphinxext.tfops.graph.ops.helpers.axes import known, with_size
+from sphinxext.tfops.graph.ops.helpers.elements import picked_along, small, valued, vector
 from sphinxext.tfops.graph.ops.operands import Operands, axis_within, of_rank
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
@@ -16,12 +16,6 @@ from sphinxext.tfops.graph.shapes.facts import (
     shaped,
 )
 from sphinxext.tfops.graph.shapes.sizes import Unknown, product, unknowns
-
-
-def _variable(node: Operands) -> Fact:
-    """The shape alone, since the value may have been assigned anew."""
-    held = node.inputs[0].held
-    return Fact(held[0].dims) if held else UNKNOWN
 
 
 def _gathered(source: Fact, indices: Fact, axis: int, batch: int) -> Fact:
@@ -60,13 +54,13 @@ def gather_from_variable(node: Operands) -> Fact:
     if (batch := node.integer("batch_dims")) < 0:
         raise MisfitError(f"'batch_dims' can't be {batch}")
     node.within(1, batch)
-    return _gathered(_variable(node), node.inputs[1], batch, batch)
+    return _gathered(Fact(node.variable_dims(0)), node.inputs[1], batch, batch)
 
 
 @shape_rule("GatherNd", "ResourceGatherNd")
 def gather_nd(node: Operands) -> Fact:
     *outer, depth = known(node.within(1, 1))
-    dims = known(node.dims(0) if node.op == "GatherNd" else _variable(node).dims)
+    dims = known(node.dims(0) if node.op == "GatherNd" else node.variable_dims(0))
     if not isinstance(depth, int):
         return UNKNOWN
     if depth > len(dims):
@@ -79,11 +73,16 @@ def _scattered(dims: Dims | None, indices: Dims | None, updates: Dims | None) ->
         counts = [product(it) for it in (indices, updates) if it is not None]
         if any(isinstance(count, int) and count for count in counts):
             raise MisfitError("an empty tensor can't be updated")
+    match_slices(dims, indices, updates)
+    return Fact(dims)
+
+
+def match_slices(dims: Dims | None, indices: Dims | None, updates: Dims | None) -> None:
+    """Demands an update for each index, of the shape of the slice that it picks."""
     if indices and updates and isinstance(depth := indices[-1], int):
         outer = len(indices) - 1
         same_dims(indices[:outer], updates[:outer])
         same_dims(dims and dims[depth:], updates[outer:])
-    return Fact(dims)
 
 
 @shape_rule("ScatterNd")

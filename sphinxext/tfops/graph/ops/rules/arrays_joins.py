@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.arithmetic import computed
-from sphinxext.tfops.graph.ops.axes import (
+from sphinxext.tfops.graph.ops.helpers.arithmetic import computed
+from sphinxext.tfops.graph.ops.helpers.axes import (
     after_prefix,
     divided,
     known,
@@ -12,8 +12,8 @@ from sphinxext.tfops.graph.ops.axes import (
     with_size,
     without_axis,
 )
-from sphinxext.tfops.graph.ops.elements import entries, joined, picked_along, small, vector
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError, axis_within
+from sphinxext.tfops.graph.ops.helpers.elements import entries, joined, picked_along, small, vector
+from sphinxext.tfops.graph.ops.operands import Operands, axis_within
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     MAX_ELEMENTS,
@@ -27,9 +27,6 @@ from sphinxext.tfops.graph.shapes.facts import (
 )
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, total, unknowns
 
-#: An attribute says how many outputs there are, and each takes memory.
-_MAX_OUTPUTS = 1 << 14
-
 
 @shape_rule("Pack")
 def pack(node: Operands) -> Fact:
@@ -39,19 +36,12 @@ def pack(node: Operands) -> Fact:
     return joined(parts, (*dims[:axis], len(parts), *dims[axis:]), axis)
 
 
-def _output_count(node: Operands, attr: str) -> int:
-    count = node.integer(attr)
-    if not 0 <= count <= _MAX_OUTPUTS:
-        raise UnsureError
-    return count
-
-
 @shape_rule("Unpack")
 def unpack(node: Operands) -> list[Fact]:
     source, dims = node.inputs[0], known(node.dims(0))
     axis = axis_within(node.integer("axis"), len(dims))
     same_size(dims[axis], node.integer("num"))
-    count, rest = _output_count(node, "num"), without_axis(dims, axis)
+    count, rest = node.count("num"), without_axis(dims, axis)
     if not source.value:
         return [Fact(rest)] * count
     return [picked_along(source, rest, axis, [index]) for index in range(count)]
@@ -117,7 +107,7 @@ def _pieces(source: Fact, axis: int, sizes: Sequence[Size]) -> list[Fact]:
 @shape_rule("Split")
 def split(node: Operands) -> list[Fact]:
     scalar_if_known(node, 0)
-    dims, axis, count = known(node.dims(1)), node.constant(0), _output_count(node, "num_split")
+    dims, axis, count = known(node.dims(1)), node.constant(0), node.count("num_split")
     if axis is None:
         return [Fact(unknowns(len(dims)))] * count
     axis = axis_within(axis, len(dims))
@@ -131,7 +121,7 @@ def split(node: Operands) -> list[Fact]:
 def split_by_sizes(node: Operands) -> list[Fact]:
     scalar_if_known(node, 2)
     dims, axis = known(node.within(0, 1)), node.constant(2)
-    count = _output_count(node, "num_split")
+    count = node.count("num_split")
     if axis is None:
         return [Fact(unknowns(len(dims))) for _ in range(count)]
     axis = axis_within(axis, len(dims))
@@ -153,7 +143,7 @@ def split_by_sizes(node: Operands) -> list[Fact]:
 @shape_rule("DynamicPartition")
 def dynamic_partition(node: Operands) -> list[Fact]:
     rest = known(after_prefix(node.dims(0), node.dims(1)))
-    return [shaped(Unknown(), *rest) for _ in range(_output_count(node, "num_partitions"))]
+    return [shaped(Unknown(), *rest) for _ in range(node.count("num_partitions"))]
 
 
 @shape_rule("DynamicStitch", "ParallelDynamicStitch")

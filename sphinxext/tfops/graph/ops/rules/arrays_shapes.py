@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from math import prod
 
-from sphinxext.tfops.graph.ops.axes import (
+from sphinxext.tfops.graph.ops.helpers.axes import (
     exact_target,
     known,
     left_to_kernel,
@@ -12,7 +12,7 @@ from sphinxext.tfops.graph.ops.axes import (
     with_size,
     without_axis,
 )
-from sphinxext.tfops.graph.ops.elements import (
+from sphinxext.tfops.graph.ops.helpers.elements import (
     entries,
     picked,
     reshaped,

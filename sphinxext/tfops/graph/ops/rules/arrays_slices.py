@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.axes import known, left_to_kernel, shortened, with_rank, with_size
-from sphinxext.tfops.graph.ops.elements import entries, picked, small
+from sphinxext.tfops.graph.ops.helpers.axes import (
+    known,
+    left_to_kernel,
+    shortened,
+    with_rank,
+    with_size,
+)
+from sphinxext.tfops.graph.ops.helpers.elements import entries, picked, small
 from sphinxext.tfops.graph.ops.operands import Operands, axis_within
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (

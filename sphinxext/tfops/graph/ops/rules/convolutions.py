@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import given_sizes, matched, when_run
-from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.ops.windows import (
+from sphinxext.tfops.graph.ops.helpers.axes import divided, given_sizes, left_to_kernel
+from sphinxext.tfops.graph.ops.helpers.patterns import matched
+from sphinxext.tfops.graph.ops.helpers.windows import (
     Layout,
     demand_only_spatial,
-    divided,
     layout_of,
     paddings_of,
     per_axis,
     positions,
     unpacked,
 )
+from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -85,6 +85,7 @@ def _convolved(
     return layout.joined(image[0], _slid(node, layout, image, kernel, dilations), filters)
 
 
+@shape_rule(*_PLAIN_2D)
 def convolution_2d(node: Operands) -> Fact:
     layout = layout_of(node, 4)
     image, kernel = node.ranked(0, 4 + layout.is_packed), node.ranked(1, 4 + layout.is_packed)
@@ -98,9 +99,6 @@ def convolution_2d(node: Operands) -> Fact:
     if layout.is_packed:
         return Fact((dims[0], divided(dims[1], image[4], "filters"), *dims[2:], image[4]))
     return Fact(dims)
-
-
-shape_rule(*_PLAIN_2D)(convolution_2d)
 
 
 @shape_rule(*_PLAIN_3D)
@@ -127,19 +125,17 @@ def convolution(node: Operands) -> Fact:
     return Fact(image[:batch_rank] + _convolved(node, layout, example, kernel, dilations)[1:])
 
 
+@shape_rule(*_DEPTHWISE)
 def depthwise_convolution(node: Operands) -> Fact:
     layout, image, kernel = layout_of(node, 4), node.ranked(0, 4), node.ranked(1, 4)
     channels = same_size(image[layout.channels], kernel[2]) * kernel[3]
     return Fact(layout.joined(image[0], _slid(node, layout, image, kernel), channels))
 
 
-shape_rule(*_DEPTHWISE)(depthwise_convolution)
-
-
 @shape_rule("FusedPadConv2D", "FusedResizeAndPadConv2D")
 def padded_convolution(node: Operands) -> Fact:
     image, kernel = list(node.ranked(0, 4)), node.ranked(-1, 4)
-    matched(node, "* 2 42" if len(node.inputs) == 4 else "* 42")
+    matched(node, "[*] [2] [4,2]" if len(node.inputs) == 4 else "[*] [4,2]")
     amounts, padded = node.constants(-2), unknowns(4)
     if amounts and min(amounts) < 0:
         raise MisfitError("'paddings' can't be negative")
@@ -164,7 +160,7 @@ def transposed_convolution(node: Operands) -> Fact:
         raise MisfitError(f"'input_sizes' must have 2 or 4 values, not {len(target)}")
     target = (same_size(source[0], target[0]), *target[1:])
     if 0 not in (*target, *source, *kernel):  # With nothing to compute, a kernel may not check.
-        with when_run():
+        with left_to_kernel():
             _demand_source(node, layout, target, kernel, source)
     return Fact(target)
 

@@ -2,9 +2,9 @@
 
 from functools import reduce
 
-from sphinxext.tfops.graph.ops.arithmetic import BINARY, UNARY, computed, converted
-from sphinxext.tfops.graph.ops.axes import known, with_size
-from sphinxext.tfops.graph.ops.elements import reshaped, small, stretched, valued
+from sphinxext.tfops.graph.ops.helpers.arithmetic import BINARY, UNARY, computed, converted
+from sphinxext.tfops.graph.ops.helpers.axes import known, with_size
+from sphinxext.tfops.graph.ops.helpers.elements import reshaped, small, stretched, valued
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (

@@ -1,26 +1,22 @@
 """Decoding, resizing and cropping images, and choosing among boxes."""
 
+from sphinxext.tfops.graph.ops.helpers.axes import given_sizes, scalar_size
+from sphinxext.tfops.graph.ops.helpers.patterns import matched, written
 from sphinxext.tfops.graph.ops.operands import Operands
-from sphinxext.tfops.graph.ops.patterns import (
-    filled,
-    given_sizes,
-    matched,
-    scalar_size,
-)
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import UNKNOWN, Fact, MisfitError, same_dims, shaped
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, unknowns
 
 #: The inputs and the outputs of ops whose axes have fixed roles.
 _PATTERNS = {
-    "DecodeGif": (".", "___3"),
-    "ExtractJpegShape": (".", "3"),
-    "SampleDistortedBoundingBox": ("3 __4", "3 3 114"),
-    "SampleDistortedBoundingBoxV2": ("3 __4 .", "3 3 114"),
-    "StatelessSampleDistortedBoundingBox": ("3 __4 . 2", "3 3 114"),
-    "NonMaxSuppression": ("n4 n .", "_"),
-    "NonMaxSuppressionV2": ("n4 n . .", "_"),
-    "NonMaxSuppressionV3": ("n4 n . . .", "_"),
+    "DecodeGif": ("[]", "[?,?,?,3]"),
+    "ExtractJpegShape": ("[]", "[3]"),
+    "SampleDistortedBoundingBox": ("[3] [?,?,4]", "[3] [3] [1,1,4]"),
+    "SampleDistortedBoundingBoxV2": ("[3] [?,?,4] []", "[3] [3] [1,1,4]"),
+    "StatelessSampleDistortedBoundingBox": ("[3] [?,?,4] [] [2]", "[3] [3] [1,1,4]"),
+    "NonMaxSuppression": ("[n,4] [n] []", "[?]"),
+    "NonMaxSuppressionV2": ("[n,4] [n] [] []", "[?]"),
+    "NonMaxSuppressionV3": ("[n,4] [n] [] [] []", "[?]"),
 }
 
 #: Each op's inputs, the one that holds the new height and width, and the least that these can be.
@@ -34,21 +30,21 @@ _RESIZES = {
             "ResizeNearestNeighborGrad",
             "ScaleAndTranslate",
         ),
-        ("b__c", 1, 1),
+        ("[b,?,?,c]", 1, 1),
     ),
-    "CropAndResize": ("___c b4 b", 3, 1),
-    "ExtractGlimpse": ("b__c * b2", 1, 0),
-    "ExtractGlimpseV2": ("b__c * b2", 1, 0),
-    "ImageProjectiveTransformV2": ("b__c", 2, 1),
-    "ImageProjectiveTransformV3": ("b__c", 2, 1),
-    "QuantizedResizeBilinear": ("b__c * . .", 1, 1),
+    "CropAndResize": ("[?,?,?,c] [b,4] [b]", 3, 1),
+    "ExtractGlimpse": ("[b,?,?,c] [*] [b,2]", 1, 0),
+    "ExtractGlimpseV2": ("[b,?,?,c] [*] [b,2]", 1, 0),
+    "ImageProjectiveTransformV2": ("[b,?,?,c]", 2, 1),
+    "ImageProjectiveTransformV3": ("[b,?,?,c]", 2, 1),
+    "QuantizedResizeBilinear": ("[b,?,?,c] [*] [] []", 1, 1),
 }
 
 
 @shape_rule(*_PATTERNS)
 def by_pattern(node: Operands) -> list[Fact]:
     inputs, outputs = _PATTERNS[node.op]
-    return filled(outputs, matched(node, inputs))
+    return written(outputs, matched(node, inputs))
 
 
 @shape_rule(*_RESIZES)
@@ -56,7 +52,7 @@ def resize(node: Operands) -> list[Fact]:
     pattern, index, least = _RESIZES[node.op]
     sizes = matched(node, pattern)
     sizes["h"], sizes["w"] = given_sizes(node, index, 2, least)
-    return filled("bhwc . ." if node.op.startswith("Quantized") else "bhwc", sizes)
+    return written("[b,h,w,c] [] []" if node.op.startswith("Quantized") else "[b,h,w,c]", sizes)
 
 
 @shape_rule("RandomCrop")
@@ -75,7 +71,7 @@ def drawn_boxes(node: Operands) -> Fact:
     image = node.ranked(0, 4)
     if isinstance(image[3], int) and image[3] not in (1, 3, 4):
         raise MisfitError(f"an image must have 1, 3 or 4 channels, not {image[3]}")
-    matched(node, "* __4")
+    matched(node, "[*] [?,?,4]")
     return Fact(image)
 
 
@@ -103,21 +99,21 @@ def decode_and_crop(node: Operands) -> Fact:
 
 @shape_rule("NonMaxSuppressionWithOverlaps")
 def suppression_by_overlaps(node: Operands) -> list[Fact]:
-    matched(node, "nn")
-    return filled("_", matched(node, "n_ n . . ."))
+    matched(node, "[n,n]")
+    return written("[?]", matched(node, "[n,?] [n] [] [] []"))
 
 
 @shape_rule("NonMaxSuppressionV4", "NonMaxSuppressionV5")
 def padded_suppression(node: Operands) -> list[Fact]:
     has_scores = node.op.endswith("V5")
-    matched(node, "n4 n . . . ." if has_scores else "n4 n . . .")
+    matched(node, "[n,4] [n] [] [] [] []" if has_scores else "[n,4] [n] [] [] []")
     kept = node.size(2) if node.flag("pad_to_max_output_size") else Unknown()
-    return filled("k k ." if has_scores else "k .", {"k": kept})
+    return written("[k] [k] []" if has_scores else "[k] []", {"k": kept})
 
 
 @shape_rule("CombinedNonMaxSuppression")
 def combined_suppression(node: Operands) -> list[Fact]:
-    sizes = matched(node, "bnq4 bnc . . . .")
+    sizes = matched(node, "[b,n,q,4] [b,n,c] [] [] [] []")
     box_sets, classes = sizes["q"], sizes["c"]
     if isinstance(box_sets, int) and isinstance(classes, int) and box_sets not in (1, classes):
         raise MisfitError(f"there are boxes for {box_sets} classes, and scores for {classes}")
@@ -128,11 +124,13 @@ def combined_suppression(node: Operands) -> list[Fact]:
     if is_padded:
         most = per_class * classes
         kept = min(kept, most) if isinstance(kept, int) and isinstance(most, int) else Unknown()
-    return filled("bk4 bk bk b", sizes | {"k": kept})
+    return written("[b,k,4] [b,k] [b,k] [b]", sizes | {"k": kept})
 
 
 @shape_rule("GenerateBoundingBoxProposals")
 def box_proposals(node: Operands) -> list[Fact]:
     count = node.integer("post_nms_topn")
-    sizes = matched(node, "b___ ____ _5 ___ . . .", k=count if count > 0 else Unknown())
-    return filled("bk4 bk", sizes)
+    sizes = matched(
+        node, "[b,?,?,?] [?,?,?,?] [?,5] [?,?,?] [] [] []", k=count if count > 0 else Unknown()
+    )
+    return written("[b,k,4] [b,k]", sizes)

@@ -1,6 +1,6 @@
 """Checkpoints, and other ops whose results come from outside the graph."""
 
-from sphinxext.tfops.graph.ops.families import signature_rule
+from sphinxext.tfops.graph.ops.helpers.patterns import signature_rule
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import SCALAR, UNKNOWN, Fact, same_size, shaped

@@ -2,11 +2,7 @@
 
 import operator
 
-from sphinxext.tfops.graph.ops.axes import (
-    known,
-    left_to_kernel,
-    shorter,
-)
+from sphinxext.tfops.graph.ops.helpers.axes import are_known, known, left_to_kernel, shorter
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
@@ -167,7 +163,7 @@ def set_diagonals(node: Operands) -> Fact:
         same_size(given[-1], packed[-1])
     if dims:
         node.within(1, len(dims) + len(packed) - 2, len(dims) + len(packed) - 2)
-    with left_to_kernel(dims is not None and all(isinstance(size, int) for size in dims)):
+    with left_to_kernel(dims is not None and are_known(dims)):
         return Fact(same_dims(dims, (*given[: -len(packed)], *unknowns(2))))
 
 

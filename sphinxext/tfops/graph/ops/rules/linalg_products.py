@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.ops.axes import known
+from sphinxext.tfops.graph.ops.helpers.axes import known
 from sphinxext.tfops.graph.ops.operands import Operands, of_rank
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (

@@ -1,9 +1,10 @@
 """Biases, normalization, losses and rankings."""
 
+from sphinxext.tfops.graph.ops.helpers.axes import divided, scalar_size, with_size
+from sphinxext.tfops.graph.ops.helpers.patterns import matched, written
+from sphinxext.tfops.graph.ops.helpers.windows import layout_of
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError, axis_within
-from sphinxext.tfops.graph.ops.patterns import filled, matched, scalar_size
 from sphinxext.tfops.graph.ops.table import shape_rule
-from sphinxext.tfops.graph.ops.windows import divided, layout_of
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -17,22 +18,25 @@ from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, unknowns
 
 #: The inputs and the outputs of ops whose axes have fixed roles.
 _PATTERNS = {
-    "BatchNormWithGlobalNormalization": ("bhwc c c c c", "bhwc"),
-    "BatchNormWithGlobalNormalizationGrad": ("bhwc c c c bhwc", "bhwc c c c c"),
-    "SparseSoftmaxCrossEntropyWithLogits": ("bc b", "b bc"),
-    "InTopK": ("b_ b", "b"),
-    "InTopKV2": ("b_ b", "b"),
+    "BatchNormWithGlobalNormalization": ("[b,h,w,c] [c] [c] [c] [c]", "[b,h,w,c]"),
+    "BatchNormWithGlobalNormalizationGrad": (
+        "[b,h,w,c] [c] [c] [c] [b,h,w,c]",
+        "[b,h,w,c] [c] [c] [c] [c]",
+    ),
+    "SparseSoftmaxCrossEntropyWithLogits": ("[b,c] [b]", "[b] [b,c]"),
+    "InTopK": ("[b,?] [b]", "[b]"),
+    "InTopKV2": ("[b,?] [b]", "[b]"),
 }
 
 
 @shape_rule(*_PATTERNS)
 def by_pattern(node: Operands) -> list[Fact]:
     inputs, outputs = _PATTERNS[node.op]
-    return filled(outputs, matched(node, inputs))
+    return written(outputs, matched(node, inputs))
 
 
 def _with_size(dims: Dims, axis: int, size: Size) -> Fact:
-    return Fact((*dims[:axis], size, *dims[axis + 1 :]))
+    return Fact(with_size(dims, axis, size))
 
 
 def _biased(node: Operands) -> tuple[Dims | None, int]:
@@ -43,12 +47,10 @@ def _biased(node: Operands) -> tuple[Dims | None, int]:
     return dims, len(dims or ()) - 1
 
 
+@shape_rule("BiasAdd", "BiasAddV1")
 def bias_add(node: Operands) -> Fact:
     (dims, axis), (channels,) = _biased(node), node.ranked(1, 1)
     return _with_size(dims, axis, same_size(dims[axis], channels)) if dims else UNKNOWN
-
-
-shape_rule("BiasAdd", "BiasAddV1")(bias_add)
 
 
 @shape_rule("BiasAddGrad")

@@ -1,7 +1,7 @@
 """Updates of some rows of a variable. Updates of all of it are among the families."""
 
-from sphinxext.tfops.graph.ops.families import variable_dims
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.rules.arrays_indices import match_slices
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import Dims, Fact, same_dims, same_size
 from sphinxext.tfops.graph.shapes.sizes import Unknown
@@ -38,7 +38,7 @@ def _scatters(infix: str, kinds: str) -> list[str]:
 def _variable(node: Operands) -> tuple[Dims | None, list[Fact]]:
     """Its shape, and the node's outputs."""
     if node.op.startswith("Resource"):
-        return variable_dims(node, 0), []
+        return node.variable_dims(0), []
     return node.dims(0), [Fact(node.dims(0))]
 
 
@@ -52,9 +52,6 @@ def scatter_rows(node: Operands) -> list[Fact]:
 
 @shape_rule(*_scatters("Nd", "Add Max Min Sub Update"))
 def scatter_slices(node: Operands) -> list[Fact]:
-    (dims, outputs), indices, updates = _variable(node), node.within(1, 1), node.within(2, 1)
-    if indices and updates and isinstance(depth := indices[-1], int):
-        outer = len(indices) - 1
-        same_dims(updates[:outer], indices[:outer])
-        same_dims(updates[outer:], None if dims is None else dims[depth:])
+    dims, outputs = _variable(node)
+    match_slices(dims, node.within(1, 1), node.within(2, 1))
     return outputs

@@ -1,7 +1,7 @@
 """Ops that parse records into tensors."""
 
-from sphinxext.tfops.graph.ops.families import MAX_OUTPUTS, each_output, signature_rule
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.helpers.patterns import signature_rule
+from sphinxext.tfops.graph.ops.operands import MAX_OUTPUTS, Operands, UnsureError, each_output
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import SCALAR, UNKNOWN, Dims, Fact, MisfitError, shaped
 from sphinxext.tfops.graph.shapes.sizes import Unknown, unknowns

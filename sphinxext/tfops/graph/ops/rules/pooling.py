@@ -3,10 +3,9 @@
 from array import array
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import are_known, matched, when_run
-from sphinxext.tfops.graph.ops.table import shape_rule
-from sphinxext.tfops.graph.ops.windows import (
+from sphinxext.tfops.graph.ops.helpers.axes import are_known, left_to_kernel
+from sphinxext.tfops.graph.ops.helpers.patterns import matched
+from sphinxext.tfops.graph.ops.helpers.windows import (
     demand_only_spatial,
     layout_of,
     paddings_of,
@@ -14,6 +13,8 @@ from sphinxext.tfops.graph.ops.windows import (
     positions,
     unpacked,
 )
+from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     Dims,
     Fact,
@@ -49,11 +50,9 @@ def _window_and_strides(node: Operands) -> tuple[Sequence[int], Sequence[int]]:
     return per_axis(node, "ksize", rank), per_axis(node, "strides", rank)
 
 
+@shape_rule("AvgPool", "MaxPool", "AvgPool3D", "MaxPool3D")
 def pool(node: Operands) -> Fact:
     return _pooled_if_it_runs(node, *_window_and_strides(node))
-
-
-shape_rule("AvgPool", "MaxPool", "AvgPool3D", "MaxPool3D")(pool)
 
 
 @shape_rule("MaxPoolWithArgmax")
@@ -63,17 +62,15 @@ def pool_with_indices(node: Operands) -> list[Fact]:
     return [pool(node)] * 2
 
 
+@shape_rule("MaxPoolV2")
 def pool_by_inputs(node: Operands) -> Fact:
     layout = layout_of(node, 4)
     image = node.ranked(0, 4 + layout.is_packed)
-    matched(node, "* 4 4")
+    matched(node, "[*] [4] [4]")
     window, strides = node.constants(1), node.constants(2)
     if window and strides:
         return _pooled_if_it_runs(node, window, strides)
     return Fact((image[0], *unknowns(len(image) - 1)))
-
-
-shape_rule("MaxPoolV2")(pool_by_inputs)
 
 
 @shape_rule("AvgPoolGrad", "AvgPool3DGrad")
@@ -87,7 +84,7 @@ def average_pool_gradient(node: Operands) -> Fact:
 @shape_rule("FractionalAvgPoolGrad")
 def fractional_pool_gradient(node: Operands) -> Fact:
     target = None if node.constants(0) is None else node.target(0)
-    with when_run():
+    with left_to_kernel():
         return Fact(same_dims(target, unknowns(4)))
 
 
@@ -107,7 +104,7 @@ def pool_second_gradient_by_inputs(node: Operands) -> Fact:
     image, pooled, gradient, *steps = node.inputs
     computed = pool_by_inputs(Operands(node.wired, [image, *steps]))
     same_dims(image.dims, gradient.dims)
-    with when_run(unless=None not in (node.constants(3), node.constants(4))):
+    with left_to_kernel(None in (node.constants(3), node.constants(4))):
         return Fact(same_dims(computed.dims, pooled.dims))
 
 
@@ -138,7 +135,7 @@ def _patch_grid(node: Operands, image: Dims, window: Dims) -> list[Size]:
     for size, extent, stride, rate in zip(image[1:], window, strides[1:], rates[1:], strict=False):
         if rate < 1:
             raise UnsureError
-        with when_run(unless=are_known(image[1:-1] + window)):
+        with left_to_kernel(not are_known(image[1:-1] + window)):
             grid.append(positions(size, extent, stride, padding, rate, overhang=2 * stride - 1))
     return grid
 
@@ -158,5 +155,5 @@ def patches(node: Operands) -> Fact:
 def dilation(node: Operands) -> Fact:
     image, kernel = node.ranked(0, 4), node.ranked(1, 3)
     grid = _patch_grid(node, image, kernel[:2])
-    with when_run(unless=are_known(image[1:3] + kernel)):
+    with left_to_kernel(not are_known(image[1:3] + kernel)):
         return Fact((image[0], *grid, same_size(image[3], kernel[2])))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
+from sphinxext.tfops.graph.ops.helpers.patterns import matched, written
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import filled, matched
 from sphinxext.tfops.graph.ops.rules import convolutions, nn, pooling
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
@@ -87,14 +87,14 @@ def depthwise_convolution(node: Operands) -> list[Fact]:
 
 
 def _matrices(node: Operands) -> dict[str, Size]:
-    left = "km" if node.flag("transpose_a", False) else "mk"
-    return matched(node, f"{left} nk" if node.flag("transpose_b", False) else f"{left} kn")
+    left = "[k,m]" if node.flag("transpose_a", False) else "[m,k]"
+    return matched(node, f"{left} [n,k]" if node.flag("transpose_b", False) else f"{left} [k,n]")
 
 
 @shape_rule(*_PRODUCTS)
 def matrix_product(node: Operands) -> list[Fact]:
     _check_ranges(node, is_per_channel=False)
-    return filled("mn" if node.op.endswith("Dequantize") else "mn . .", _matrices(node))
+    return written("[m,n]" if node.op.endswith("Dequantize") else "[m,n] [] []", _matrices(node))
 
 
 @shape_rule(*_LISTED, "_QuantizedMatMul")
@@ -102,7 +102,7 @@ def listed_product(node: Operands) -> list[Fact]:
     if len(node.inputs) < 2 or not 0 < node.wired.output_count <= 3:
         raise UnsureError
     if node.op == "_QuantizedMatMul":
-        (result,) = filled("mn", _matrices(node))
+        (result,) = written("[m,n]", _matrices(node))
     elif "Depthwise" in node.op:
         result = convolutions.depthwise_convolution(node)
     else:
@@ -114,7 +114,7 @@ def listed_product(node: Operands) -> list[Fact]:
 def uniform_product(node: Operands) -> list[Fact]:
     sizes = _matrices(node)
     match_scales(scale_shapes(node), sizes["n"])
-    return filled("mn", sizes)
+    return written("[m,n]", sizes)
 
 
 @cost_rule(*_PRODUCTS, "_QuantizedMatMul", "UniformQuantizedDot", "UniformQuantizedDotHybrid")
@@ -156,7 +156,10 @@ def bias_add(node: Operands) -> list[Fact]:
 
 @shape_rule("QuantizedBatchNormWithGlobalNormalization")
 def batch_norm(node: Operands) -> list[Fact]:
-    return filled("bhwc . .", matched(node, "bhwc * * c * * c * * c * * c"))
+    return written(
+        "[b,h,w,c] [] []",
+        matched(node, "[b,h,w,c] [*] [*] [c] [*] [*] [c] [*] [*] [c] [*] [*] [c]"),
+    )
 
 
 @shape_rule("QuantizedAdd", "QuantizedMul")
@@ -204,21 +207,21 @@ def rounding_gradient(node: Operands) -> list[Fact]:
 @shape_rule("CustomAggregator")
 def calibration(node: Operands) -> list[Fact]:
     bins = node.integer("num_bins")
-    return [Fact(node.dims(0)), *filled(". . n", {"n": bins if bins >= 0 else Unknown()})]
+    return [Fact(node.dims(0)), *written("[] [] [n]", {"n": bins if bins >= 0 else Unknown()})]
 
 
 @shape_rule("FakeQuantWithMinMaxVarsPerChannel")
 def fake_quantize(node: Operands) -> Fact:
     dims = node.within(0, 1)
-    channels = same_size(*(dims or ())[-1:], matched(node, "* c c")["c"])
+    channels = same_size(*(dims or ())[-1:], matched(node, "[*] [c] [c]")["c"])
     return Fact(dims and (*dims[:-1], channels))
 
 
 @shape_rule("FakeQuantWithMinMaxVarsPerChannelGradient")
 def fake_quantize_gradient(node: Operands) -> list[Fact]:
     dims = same_dims(node.within(0, 1, 4), node.dims(1))
-    channels = same_size(*(dims or ())[-1:], matched(node, "* * c c")["c"])
-    return [Fact(dims), *filled("c c", {"c": channels})]
+    channels = same_size(*(dims or ())[-1:], matched(node, "[*] [*] [c] [c]")["c"])
+    return [Fact(dims), *written("[c] [c]", {"c": channels})]
 
 
 @shape_rule("QuantizedConcat", "QuantizedConcatV2", "QuantizedReshape")

@@ -1,7 +1,7 @@
 """Ops on ragged tensors, each given as flat values and the vectors that cut them into rows."""
 
-from sphinxext.tfops.graph.ops.families import each_output, signature_rule
-from sphinxext.tfops.graph.ops.operands import Operands, of_rank
+from sphinxext.tfops.graph.ops.helpers.patterns import signature_rule
+from sphinxext.tfops.graph.ops.operands import Operands, each_output, of_rank
 from sphinxext.tfops.graph.ops.rules.sparse import sparse_tensor
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (

@@ -3,9 +3,9 @@
 from functools import reduce
 from math import prod
 
-from sphinxext.tfops.graph.ops.arithmetic import computed, converted
-from sphinxext.tfops.graph.ops.axes import after_prefix, known, without_axis
-from sphinxext.tfops.graph.ops.elements import entries, filled, picked, small, valued
+from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
+from sphinxext.tfops.graph.ops.helpers.axes import after_prefix, known, without_axis
+from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, picked, small, valued
 from sphinxext.tfops.graph.ops.operands import Operands, axis_within
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
@@ -31,7 +31,7 @@ _FOLDS: dict[str, tuple[str, Element]] = {
 }
 
 
-@shape_rule(*_FOLDS, "Mean", "EuclideanNorm")
+@shape_rule(*_FOLDS, "Mean", "EuclideanNorm", "ReduceJoin")
 def reduction(node: Operands) -> Fact:
     listed = node.within(1, 0, 1)
     dims, given, keeps = known(node.dims(0)), node.constants(1), node.flag("keep_dims")

@@ -2,47 +2,45 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import filled, matched
+from sphinxext.tfops.graph.ops.helpers.axes import divided
+from sphinxext.tfops.graph.ops.helpers.patterns import matched, written
+from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.ops.windows import divided
 from sphinxext.tfops.graph.shapes.facts import SCALAR, UNKNOWN, Fact, shaped
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, product
 
 #: The inputs and the outputs of ops whose axes have fixed roles.
 _PATTERNS = {
-    "GRUBlockCell": ("b_ _c", "bc bc bc bc"),
-    "LSTMBlockCell": ("b_ _c", "bc bc bc bc bc bc bc"),
-    "CTCLoss": ("tbc n_ n b", "b tbc"),
-    "CTCLossV2": ("tbc n_ n b", "b tbc"),
+    "GRUBlockCell": ("[b,?] [?,c]", "[b,c] [b,c] [b,c] [b,c]"),
+    "LSTMBlockCell": ("[b,?] [?,c]", "[b,c] [b,c] [b,c] [b,c] [b,c] [b,c] [b,c]"),
+    "CTCLoss": ("[t,b,c] [n,?] [n] [b]", "[b] [t,b,c]"),
+    "CTCLossV2": ("[t,b,c] [n,?] [n] [b]", "[b] [t,b,c]"),
 }
 
 _CUDNN_LAYERS = ("CudnnRNN", "CudnnRNNV2", "CudnnRNNV3")
 _GATES = {"rnn_relu": 1, "rnn_tanh": 1, "gru": 3, "lstm": 4}
-#: Far more outputs of one list than any model has.
-_MAX_LISTED = 4096
 
 
 @shape_rule(*_PATTERNS)
 def by_pattern(node: Operands) -> list[Fact]:
     inputs, outputs = _PATTERNS[node.op]
-    return filled(outputs, matched(node, inputs))
+    return written(outputs, matched(node, inputs))
 
 
 @shape_rule("GRUBlockCellGrad")
 def gru_cell_gradient(node: Operands) -> list[Fact]:
-    return filled("bi bc bc bg", matched(node, "bi _c _g"))
+    return written("[b,i] [b,c] [b,c] [b,g]", matched(node, "[b,i] [?,c] [?,g]"))
 
 
 @shape_rule("LSTMBlockCellGrad")
 def lstm_cell_gradient(node: Operands) -> list[Fact]:
-    sizes = matched(node, "b_ _c")
-    return filled("bc bg c c c", sizes | {"g": sizes["c"] * 4})
+    sizes = matched(node, "[b,?] [?,c]")
+    return written("[b,c] [b,g] [c] [c] [c]", sizes | {"g": sizes["c"] * 4})
 
 
 @shape_rule("BlockLSTM", "BlockLSTMV2")
 def lstm_layer(node: Operands) -> list[Fact]:
-    sizes = matched(node, "* tb_ * * * * * * g")
+    sizes = matched(node, "[*] [t,b,?] [*] [*] [*] [*] [*] [*] [g]")
 
     return [shaped(sizes["t"], sizes["b"], divided(sizes["g"], 4, "biases"))] * 7
 
@@ -54,36 +52,35 @@ def _directions(node: Operands) -> int:
 @shape_rule(*_CUDNN_LAYERS)
 def cudnn_layer(node: Operands) -> list[Fact]:
     is_v3, is_lstm = node.op.endswith("V3"), node.text("rnn_mode") == "lstm"
-    sizes = matched(node, "tb_ xyh * _ _" if is_v3 else "tb_ xyh * _")
-    output, state = filled("tbo xyh", sizes | {"o": sizes["h"] * _directions(node)})
+    sizes = matched(node, "[t,b,?] [x,y,h] [*] [?] [?]" if is_v3 else "[t,b,?] [x,y,h] [*] [?]")
+    output, state = written("[t,b,o] [x,y,h]", sizes | {"o": sizes["h"] * _directions(node)})
     cell = SCALAR if not is_lstm else Fact(node.ranked(2, 3)) if is_v3 else state
     return [output, state, cell, *[UNKNOWN] * (1 if node.op == "CudnnRNN" else 2)]
 
 
-def _listed(node: Operands, name: str, fact: str) -> list[Fact]:
-    count = node.integer(name)
-    if not 0 <= count <= _MAX_LISTED:
-        raise UnsureError
-    return filled(" ".join([fact] * count), {})
+def _listed(node: Operands, name: str, pattern: str) -> list[Fact]:
+    return written(" ".join([pattern] * node.count(name)), {})
 
 
 @shape_rule("CudnnRNNParamsToCanonical", "CudnnRNNParamsToCanonicalV2")
 def cudnn_weights(node: Operands) -> list[Fact]:
     node.ranked(3, 1)
     if node.op.endswith("V2"):
-        return _listed(node, "num_params_weights", "__") + _listed(node, "num_params_biases", "_")
-    return _listed(node, "num_params", "__") + _listed(node, "num_params", "_")
+        return _listed(node, "num_params_weights", "[?,?]") + _listed(
+            node, "num_params_biases", "[?]"
+        )
+    return _listed(node, "num_params", "[?,?]") + _listed(node, "num_params", "[?]")
 
 
 @shape_rule("CTCGreedyDecoder")
 def greedy_decoder(node: Operands) -> list[Fact]:
-    return filled("n2 n 2 b1", matched(node, "_b_ b"))
+    return written("[n,2] [n] [2] [b,1]", matched(node, "[?,b,?] [b]"))
 
 
 @shape_rule("CTCBeamSearchDecoder")
 def beam_decoder(node: Operands) -> list[Fact]:
-    batch = matched(node, "_b_ b")["b"]
-    paths = [fact for word in ("_2", "_", "2") for fact in _listed(node, "top_paths", word)]
+    batch = matched(node, "[?,b,?] [b]")["b"]
+    paths = [fact for word in ("[?,2]", "[?]", "[2]") for fact in _listed(node, "top_paths", word)]
     return [*paths, shaped(batch, len(paths) // 3)]
 
 

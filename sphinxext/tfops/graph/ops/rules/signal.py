@@ -1,9 +1,10 @@
 """Fourier transforms and audio features."""
 
+from sphinxext.tfops.graph.ops.helpers.axes import given_sizes
+from sphinxext.tfops.graph.ops.helpers.patterns import matched, written
+from sphinxext.tfops.graph.ops.helpers.windows import positions
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import filled, given_sizes, matched
 from sphinxext.tfops.graph.ops.table import shape_rule
-from sphinxext.tfops.graph.ops.windows import positions
 from sphinxext.tfops.graph.shapes.facts import SCALAR, UNKNOWN, Fact, MisfitError, shaped
 from sphinxext.tfops.graph.shapes.sizes import MAX_SIZE, Size, Unknown, ceil_div, unknowns
 
@@ -54,7 +55,7 @@ def spectrogram(node: Operands) -> Fact:
 @shape_rule("Mfcc")
 def cepstrum(node: Operands) -> list[Fact]:
     count = node.integer("dct_coefficient_count")
-    return filled("cfk", matched(node, "cf_ .", k=count if count >= 0 else Unknown()))
+    return written("[c,f,k]", matched(node, "[c,f,?] []", k=count if count >= 0 else Unknown()))
 
 
 @shape_rule("AudioMicrofrontend")

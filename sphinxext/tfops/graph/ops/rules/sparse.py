@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.families import each_output, signature_rule
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.helpers.patterns import signature_rule
+from sphinxext.tfops.graph.ops.operands import Operands, UnsureError, each_output
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     Dims,

@@ -1,29 +1,16 @@
 """Ops on strings. Those that work element by element are among the families."""
 
-from sphinxext.tfops.graph.ops.operands import Operands, axis_within
+from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     SCALAR,
-    UNKNOWN,
     Fact,
     MisfitError,
     broadcast,
     same_dims,
     shaped,
 )
-from sphinxext.tfops.graph.shapes.sizes import Unknown, product, unknowns
-
-
-@shape_rule("ReduceJoin")
-def reduce_join(node: Operands) -> Fact:
-    node.within(1, 0, 1)
-    dims, axes, keeps = node.dims(0), node.constants(1), node.flag("keep_dims")
-    if dims is None or axes is None:
-        return Fact(unknowns(len(dims))) if dims is not None and keeps else UNKNOWN
-    joined = {axis_within(axis, len(dims)) for axis in axes}
-    if keeps:
-        return shaped(*[1 if axis in joined else size for axis, size in enumerate(dims)])
-    return shaped(*[size for axis, size in enumerate(dims) if axis not in joined])
+from sphinxext.tfops.graph.shapes.sizes import Unknown, product
 
 
 @shape_rule("StringJoin")

@@ -1,6 +1,6 @@
 """Lookup tables. As in TensorFlow, a handle holds the shape of one key and that of one value."""
 
-from sphinxext.tfops.graph.ops.families import signature_rule
+from sphinxext.tfops.graph.ops.helpers.patterns import signature_rule
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import UNKNOWN, Dims, Fact, MisfitError, same_dims

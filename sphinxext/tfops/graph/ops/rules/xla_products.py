@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from sphinxext.tfops.graph.ops.helpers.axes import are_known, divided
+from sphinxext.tfops.graph.ops.helpers.windows import dilated, positions
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import are_known
 from sphinxext.tfops.graph.ops.rules.quantization import match_scales, scale_shapes
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.ops.windows import dilated, divided, positions
 from sphinxext.tfops.graph.shapes.facts import Dims, Fact, MisfitError, same_size
 from sphinxext.tfops.graph.shapes.sizes import MAX_SIZE, Size, Unknown, product, unknowns
 
@@ -146,15 +146,13 @@ def _convolved(node: Operands) -> tuple[Dims, Size]:
     return tuple(sizes[order.index(axis)] for axis in range(len(image))), used
 
 
+@shape_rule(*_XLA)
 def convolution(node: Operands) -> Fact:
     try:
         return Fact(_convolved(node)[0])
     except UnsureError:
         dims = node.dims(0) or node.dims(1)
         return Fact(dims and unknowns(len(dims)))
-
-
-shape_rule(*_XLA)(convolution)
 
 
 @shape_rule(*_UNIFORM)

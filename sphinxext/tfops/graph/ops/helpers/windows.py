@@ -97,9 +97,3 @@ def unpacked(dims: Dims, layout: Layout) -> Dims:
     if isinstance(dims[-1], int) and dims[-1] not in (4, 32):
         raise MisfitError(f"channels are packed by 4 or 32, not by {dims[-1]}")
     return (dims[0], dims[1] * dims[-1], *dims[2:-1])
-
-
-def divided(size: Size, parts: Size, what: str) -> Size:
-    if parts == 0 or (isinstance(size, int) and isinstance(parts, int) and size % parts):
-        raise MisfitError(f"{size} {what} can't be divided by {parts}")
-    return size // parts

@@ -1,10 +1,10 @@
-"""Small steps on shapes that the rules of arrays, reductions and matrices share."""
+"""Small steps on shapes, and on inputs that hold sizes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError, of_rank
-from sphinxext.tfops.graph.shapes.facts import Dims, MisfitError, same_dims
+from sphinxext.tfops.graph.shapes.facts import Dims, MisfitError, same_dims, same_size
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown
 
 
@@ -31,10 +31,16 @@ def with_rank(node: Operands, index: int, rank: Size) -> Dims:
     return of_rank(rank) if dims is None else dims
 
 
-def divided(size: Size, parts: Size) -> Size:
-    """One of so many equal parts."""
-    if isinstance(size, int) and isinstance(parts, int) and (parts <= 0 or size % parts):
-        raise MisfitError(f"the size {size} can't be divided by {parts}")
+def are_known(dims: Dims) -> bool:
+    return all(isinstance(size, int) for size in dims)
+
+
+def divided(size: Size, parts: Size, what: str = "") -> Size:
+    """One of so many equal parts. `what` says what the size counts, for a message."""
+    is_uneven = isinstance(size, int) and isinstance(parts, int) and (parts <= 0 or size % parts)
+    if parts == 0 or is_uneven:
+        subject = f"{size} {what}" if what else f"the size {size}"
+        raise MisfitError(f"{subject} can't be divided by {parts}")
     return size // parts
 
 
@@ -52,15 +58,23 @@ def shorter(first: Size, second: Size) -> Size:
     return first if first == second else Unknown()
 
 
-def sizes_in(node: Operands, index: int, count: int) -> Dims:
-    """The `count` elements of an input, of which none may be negative."""
+def sizes_in(node: Operands, index: int, count: int, least: int = 0) -> Dims:
+    """The `count` elements of an input, of which none may be below `least`."""
     value = node.elements(index)
     if value is None or len(value) != count:
         return tuple([Unknown() for _ in range(count)])
     for element in value:
-        if isinstance(element, int) and element < 0:
-            raise MisfitError(f"{node.name_of(index)} holds the negative size {element}")
+        if isinstance(element, int) and element < least:
+            size = "negative size" if element < 0 else "size"
+            raise MisfitError(f"{node.name_of(index)} holds the {size} {element}")
     return tuple([it if isinstance(it, int | Unknown) else Unknown() for it in value])
+
+
+def given_sizes(node: Operands, index: int, count: int, least: int = 0) -> list[Size]:
+    """The sizes in a vector whose length TensorFlow checks, and whose values only the kernel."""
+    same_size(*node.ranked(index, 1), count)
+    with left_to_kernel():
+        return [*sizes_in(node, index, count, least)]
 
 
 def exact_target(node: Operands, index: int) -> Dims:
@@ -71,8 +85,13 @@ def exact_target(node: Operands, index: int) -> Dims:
 
 def scalar_if_known(node: Operands, index: int) -> None:
     """For an input whose rank TensorFlow checks only when it reads the value."""
-    if node.elements(index) is not None:
+    if node.constants(index) is not None:
         node.scalars(index)
+
+
+def scalar_size(node: Operands, index: int) -> Size:
+    scalar_if_known(node, index)
+    return node.size(index)
 
 
 def after_prefix(dims: Dims | None, prefix: Dims | None) -> Dims | None:
@@ -85,7 +104,7 @@ def after_prefix(dims: Dims | None, prefix: Dims | None) -> Dims | None:
 
 @contextmanager
 def left_to_kernel(is_left: bool = True) -> Iterator[None]:
-    """For checks that TensorFlow's shape function skips."""
+    """For checks that TensorFlow's shape function skips. They must follow all the others."""
     try:
         yield
     except MisfitError as misfit:

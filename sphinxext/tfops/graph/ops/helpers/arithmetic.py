@@ -4,18 +4,12 @@ import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-from sphinxext.tfops.graph.ops.axes import (
-    shortened,
-)
-from sphinxext.tfops.graph.shapes.facts import (
-    Element,
-)
-from sphinxext.tfops.graph.shapes.sizes import (
-    Size,
-    Unknown,
-)
+from sphinxext.tfops.graph.ops.helpers.axes import shortened
+from sphinxext.tfops.graph.ops.operands import as_size
+from sphinxext.tfops.graph.shapes.facts import Element
+from sphinxext.tfops.graph.shapes.sizes import Unknown
 
 #: The least value of each integer type, and how many values it has.
 _INTEGERS = {
@@ -119,11 +113,6 @@ def computed(op: str, dtype: str, *operands: Element) -> Element:
         return None
 
 
-def _as_size(element: Element) -> Size | None:
-    is_size = isinstance(element, Unknown) or (isinstance(element, int) and element >= 0)
-    return cast(Size, element) if is_size else None
-
-
 def _partly_known(op: str, dtype: str, x: Element, y: Element) -> Element:
     if op in ("LogicalAnd", "LogicalOr"):
         deciding = op == "LogicalOr"
@@ -132,7 +121,7 @@ def _partly_known(op: str, dtype: str, x: Element, y: Element) -> Element:
         return _compared(_COMPARISONS[op], x, y)
     if dtype not in _SIZE_TYPES:
         return None
-    first, second = _as_size(x), _as_size(y)
+    first, second = as_size(x), as_size(y)
     if op in ("Maximum", "Minimum"):
         for low, high in ((x, y), (y, x)):
             if _compared(operator.le, low, high):
