@@ -24,9 +24,8 @@ from sphinxext.tfops.registry import bundled
 SEED = 0
 #: Ops whose signature would be wrong in a way that neither probes nor runs reach.
 UNTRUE = {
-    *("FFTND", "IFFTND", "RFFTND", "IRFFTND"),  # They ignore `fft_length`.
     "LookupTableExport",  # A dense table's keys are a matrix.
-    *("XlaDot", "XlaDotV2", "XlaSpmdFullToShardShape"),  # A serialized message decides.
+    "XlaSpmdFullToShardShape",  # A serialized message decides.
     "_XlaMerge",  # It may give its second input.
 }
 

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.ops.explain import input_meaning, node_meaning
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.build import build_view
+from sphinxext.tfops.graph.views.explain import input_meaning, node_meaning
 from sphinxext.tfops.graph.views.model import ViewOptions
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes, tensor_from_proto
@@ -126,7 +127,7 @@ def last_entry(tf, build):
     graph_def = new_message("GraphDef")
     graph_def.ParseFromString(graph.as_graph_def().SerializeToString())
     program = Program(graph_from_parsed(Parsed(Format.GRAPH_DEF, graph_def)), Registry())
-    return build_view(program, ViewOptions()).main.entries[-1]
+    return build_view(Shapes(program), ViewOptions()).main.entries[-1]
 
 
 vectors = st.lists(st.integers(-3, 3), min_size=3, max_size=3)
@@ -145,7 +146,7 @@ def test_a_slice_in_words_takes_what_tensorflow_takes(
     def take(tensor):
         return tf.strided_slice(tensor, begin, end, steps, first, last, ellipsis, new, shrink)
 
-    expression = node_meaning(last_entry(tf, take)).split("`")[1]
+    expression = node_meaning(last_entry(tf, take), ()).split("`")[1]
     expected = take(tf.constant(x)).numpy()
     np.testing.assert_array_equal(
         eval(expression, {"x": x, "newaxis": None}), expected, strict=True
@@ -154,7 +155,7 @@ def test_a_slice_in_words_takes_what_tensorflow_takes(
 
 def test_a_computed_bound_is_named(tf):
     entry = last_entry(tf, lambda x: x[:, 1 : x[0, 0, 0], tf.newaxis])
-    assert "`x[:, 1:end[1], newaxis]`" in node_meaning(entry)
+    assert "`x[:, 1:end[1], newaxis]`" in node_meaning(entry, ())
 
 
 @pytest.mark.parametrize(
@@ -171,20 +172,20 @@ def test_small_constant_inputs_are_explained(tf, op, arg, value, expected):
     entry = last_entry(
         tf, lambda x: getattr(tf.raw_ops, op)(**{names.get(op, "input"): x, arg: value})
     )
-    assert expected in input_meaning(entry.wired, entry.wired.op.inputs[1].name, entry.inputs[1])
+    assert expected in input_meaning(entry, entry.wired.op.inputs[1].name, ())
 
 
 def test_space_to_batch_pads_the_axes_after_the_batch(tf):
     paddings = [[1, 2]]
     assert tf.space_to_batch(tf.zeros([4, 5, 6]), [1], paddings).shape == [4, 8, 6]
     entry = last_entry(tf, lambda x: tf.space_to_batch(x, [1], paddings))
-    meaning = input_meaning(entry.wired, "paddings", entry.inputs[2])
+    meaning = input_meaning(entry, "paddings", ())
     assert meaning == "Axis 1 gets 1 before and 2 after."
 
 
 def test_an_input_that_is_only_named_like_an_axis_is_not_explained(tf):
     entry = last_entry(tf, lambda x: tf.raw_ops.SobolSample(dim=2, num_results=3, skip=0))
-    assert input_meaning(entry.wired, "dim", entry.inputs[0]) == ""
+    assert input_meaning(entry, "dim", ()) == ""
 
 
 def test_a_long_string_claims_no_end_and_no_size():

@@ -16,7 +16,9 @@ from rule_calls import (
     false_claims,
     faults,
     numbers,
+    operands,
     ops_of,
+    outputs_of,
 )
 
 from sphinxext.tfops.graph.shapes.facts import Fact, shaped
@@ -333,6 +335,20 @@ def pad(random, op):
 def tile(random, op):
     dims = sizes(random, 0, 3)
     return call_of(op, numbers(random, dims), numbers(random, [len(dims)], least=0, most=3))
+
+
+@CALLS("TileGrad")
+def tile_gradient(random, op):
+    dims = sizes(random, 1, 3)
+    multiples = numbers(random, [len(dims)], least=1, most=3)
+    return call_of(
+        op, floats(*(multiples * dims)), multiples, runs=False
+    )  # Its kernel no longer starts.
+
+
+def test_the_gradient_of_a_tile_has_the_shape_that_was_tiled():
+    tiled = tuple(tf.tile(floats(2, 5), [3, 2]).shape)
+    assert outputs_of(operands("TileGrad", tiled, Fact((2,), (3, 2)))) == [shaped(2, 5)]
 
 
 @CALLS("SpaceToBatch SpaceToBatchND BatchToSpace BatchToSpaceND")

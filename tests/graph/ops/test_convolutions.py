@@ -18,6 +18,8 @@ from rule_calls import (
 )
 from tensorflow.python.framework import ops as tf_ops
 
+from sphinxext.tfops.graph.ops.rules.convolutions import cost_from_inputs
+from sphinxext.tfops.graph.ops.table import cost_rule
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.registry import bundled
@@ -37,9 +39,9 @@ def geometry(random, op):
         dilations[2] = dilations[1]
     if "Depthwise" in op:
         strides = strides[:1] * count
-    padding = random.choice(
-        ["SAME", "VALID", "EXPLICIT"][: 2 + ("explicit_paddings" in declared and count == 2)]
-    )
+    is_explicit = count == 2 and "explicit_paddings" in declared
+    is_explicit &= b"EXPLICIT" in declared["padding"].allowed
+    padding = random.choice(["SAME", "VALID", "EXPLICIT"][: 2 + is_explicit])
     pads = [[random.randint(0, 2) if padding == "EXPLICIT" else 0 for _ in "<>"] for _ in space]
     result = [
         -(-(size if padding == "SAME" else size + sum(pad) - (extent - 1) * dilation) // stride)
@@ -154,6 +156,17 @@ def test_a_gradient_costs_as_much_as_its_convolution(op):
     _, kernel, result, _ = geometry(Random(1), op)
     window = np.prod(kernel[: -2 if "Depthwise" in op else -1])
     assert cost_of(node_of(op, backward(Random(1), op))) == np.prod(result) * window
+
+
+@pytest.mark.parametrize(
+    "op", sorted(op for op, rule in cost_rule.by_op.items() if rule is cost_from_inputs)
+)
+def test_a_onednn_form_costs_as_the_plain_op(op):
+    plain = "DepthwiseConv2dNative" if "Depthwise" in op else "Conv3D" if "3D" in op else "Conv2D"
+    call = forward(Random(0), plain)
+    call.attrs.pop("explicit_paddings", None)
+    call.attrs["padding"] = "SAME"
+    assert cost_rule.by_op[op](node_of(op, call), [Fact()]) == cost_of(node_of(plain, call))
 
 
 def test_a_transposed_convolution_costs_its_real_products():

@@ -20,6 +20,7 @@ from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry import bundled
 
 CALLS = Makers()
+ONEDNN = "_MklMatMul _MklNativeFusedMatMul _MklBatchMatMul _MklBatchMatMulV2 _MklFusedBatchMatMulV2"
 #: TensorFlow guesses what is hidden from these ops, and so gives wrong shapes.
 EXCUSED = r"^(less known|missed): Matrix(Set)?DiagV[23].*(\?|dims=None|dims=\([12]?,?\), value=None).*: ours"
 
@@ -28,11 +29,13 @@ def flip(random):
     return random.random() < 0.5
 
 
-@CALLS("MatMul SparseMatMul _FusedMatMul BatchMatMul BatchMatMulV2 BatchMatMulV3")
+@CALLS("MatMul SparseMatMul _FusedMatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 " + ONEDNN)
 def matrix_product(random, op):
     rows, inner, columns = sizes(random, 3, 3)
     flips, batch = (flip(random), flip(random)), sizes(random, 0, 2) if "Batch" in op else []
-    batches = [batch if op == "BatchMatMul" else broadcastable(random, batch) for _ in range(2)]
+    batches = [
+        batch if op.endswith("BatchMatMul") else broadcastable(random, batch) for _ in range(2)
+    ]
     a = floats(*batches[0], *([inner, rows] if flips[0] else [rows, inner]))
     b = floats(*batches[1], *([columns, inner] if flips[1] else [inner, columns]))
     attrs = dict(
@@ -46,10 +49,10 @@ def matrix_product(random, op):
         "BatchMatMulV3": {"Tout": tf.float32},
         "_FusedMatMul": {"fused_ops": ["BiasAdd"]},
     }.get(op, {})
-    return call_of(op, a, b, [floats(columns)], runs=op != "_FusedMatMul", **attrs)
+    return call_of(op, a, b, [floats(columns)], runs=op[0] != "_", **attrs)
 
 
-@CALLS("Einsum")
+@CALLS("Einsum _MklEinsum")
 def einsum(random, op):
     equation = random.choice(
         [
@@ -69,7 +72,7 @@ def einsum(random, op):
         [n for it in term for n in (broadcastable(random, batch) if it == "." else [size[it]])]
         for term in terms
     ]
-    return call_of(op, [floats(*dims) for dims in shapes], equation=equation)
+    return call_of(op, [floats(*dims) for dims in shapes], runs=op == "Einsum", equation=equation)
 
 
 def identities(batch, rows, columns, dtype=np.float32):
@@ -77,7 +80,7 @@ def identities(batch, rows, columns, dtype=np.float32):
 
 
 @CALLS(
-    "Cholesky CholeskyGrad MatrixInverse MatrixLogarithm MatrixSquareRoot MatrixDeterminant LogMatrixDeterminant Lu Eig SelfAdjointEigV2"
+    "Cholesky CholeskyGrad MatrixInverse MatrixExponential SelfAdjointEig MatrixLogarithm MatrixSquareRoot MatrixDeterminant LogMatrixDeterminant Lu Eig SelfAdjointEigV2"
 )
 def squares(random, op):
     size, batch = random.randint(1, 4), sizes(random, 0, 2)

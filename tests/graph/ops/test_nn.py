@@ -47,7 +47,7 @@ def ranking(random, op):
     dims = tuple(sizes(random, 1))
     count = random.randint(1, dims[-1])
     if op in ("TopK", "ApproxTopK"):
-        return call_of(op, dims, k=count, runs=op == "TopK")
+        return call_of(op, dims, k=count, runs=False)  # Neither has a kernel that starts on a CPU.
     return call_of(op, dims, count - (op == "NthElement"))
 
 

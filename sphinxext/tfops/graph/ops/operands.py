@@ -1,11 +1,11 @@
 """A node as a rule sees it: its attributes, and what is known of its inputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar, cast
 
 from sphinxext.tfops.graph.shapes.facts import MAX_RANK, Dims, Element, Fact, MisfitError, dims_of
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, unknowns
-from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.wiring import Slot, Wired
 from sphinxext.tfops.values import DType, Shape, text_of
 
 T = TypeVar("T")
@@ -20,14 +20,22 @@ class UnsureError(Exception):
 class Operands:
     """Inputs are counted flat, with each tensor of a list on its own; -1 is the last."""
 
-    __slots__ = ("inputs", "op", "producer", "wired")
+    __slots__ = ("by_name", "inputs", "op", "producer", "wired")
 
-    def __init__(self, wired: Wired, inputs: Sequence[Fact], producer: int | None = None) -> None:
+    def __init__(
+        self,
+        wired: Wired,
+        inputs: Sequence[Fact],
+        producer: int | None = None,
+        by_name: Mapping[str, Wired] | None = None,
+    ) -> None:
         self.wired = wired
         self.op = wired.node.op
         self.inputs = inputs
         #: The graph's GraphDef version; None for the newest.
         self.producer = producer
+        #: The other nodes of its body.
+        self.by_name = by_name
 
     # Attributes. `default` serves the ops of a rule that lack the attribute.
 
@@ -83,9 +91,12 @@ class Operands:
 
     # The inputs' shapes.
 
+    def _slots(self) -> Sequence[Slot]:
+        return self.wired.slots(self.wired.op.inputs, len(self.inputs)) if self.wired.op else ()
+
     def argument(self, name: str) -> Sequence[Fact]:
         """The tensors of the input argument of this name."""
-        for arg, start, length in self.wired.slots(self.wired.op.inputs) if self.wired.op else ():
+        for arg, start, length in self._slots():
             if arg.name == name and length is not None:
                 return self.inputs[start : start + length]
         raise UnsureError
@@ -120,7 +131,7 @@ class Operands:
     def name_of(self, index: int) -> str:
         """The input's name in quotes, for a message."""
         port = index % len(self.inputs)
-        for slot in self.wired.slots(self.wired.op.inputs) if self.wired.op else ():
+        for slot in self._slots():
             if slot.start <= port < slot.start + (slot.length or 0):
                 return f"'{slot.label(port)}'"
         return f"input {port}"
@@ -137,6 +148,20 @@ class Operands:
         if value is None or any(type(element) is not int for element in value):
             return None
         return cast(tuple[int, ...], value)
+
+    def numbers_in(self, name: str) -> tuple[int, ...]:
+        """The elements of the input of this name, which must be known integers, and not none."""
+        for arg, start, _ in self._slots():
+            if arg.name == name and (numbers := self.constants(start)):
+                return numbers
+        raise UnsureError
+
+    def strings(self, index: int) -> tuple[bytes, ...]:
+        """The first elements of an input that is a constant of strings; otherwise none."""
+        ends = self.wired.inputs[index : index + 1]
+        source = self.by_name.get(ends[0].node) if ends and self.by_name else None
+        head = source.constant.head if source and source.constant else ()
+        return tuple([item for item in head if isinstance(item, bytes)])
 
     def constant(self, index: int) -> int | None:
         """The value of an input that is one known integer, whatever its rank."""

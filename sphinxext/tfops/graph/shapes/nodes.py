@@ -41,7 +41,7 @@ def by_rule(program: Program, call: Call, wired: Wired) -> list[Fact]:
         return []
     inputs = call.inputs(wired)
     try:
-        result = rule(Operands(wired, inputs, program.graph.producer))
+        result = rule(Operands(wired, inputs, program.graph.producer, call.body.by_name))
     except MisfitError as misfit:
         shapes = [dims_text(fact.dims) for fact in inputs[:_MAX_SHAPES_IN_A_MESSAGE]]
         subject = f"The inputs, of shapes {', '.join(shapes)}, don't fit"

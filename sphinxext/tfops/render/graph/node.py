@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, loader_names, refusing
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.ops import explain
 from sphinxext.tfops.graph.ops.privacy import is_private_device, is_private_name
+from sphinxext.tfops.graph.views import explain
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
@@ -27,7 +27,7 @@ _VERDICTS = {
 def render_node(context: GraphContext, entry: Entry) -> Item:
     wired = entry.wired
     assert wired
-    meaning = explain.node_meaning(entry)
+    meaning = explain.node_meaning(entry, context.hidden_constants)
     rows: list[Content] = [
         *context.notes.get(entry, ()),
         *map(finding_line, context.faults.get(wired.node, ())),
@@ -102,7 +102,7 @@ def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]
         position += len(taken)
         for index, edge in enumerate(taken):
             spans = source_spans(context, edge)
-            if meaning := explain.input_meaning(wired, slot.arg.name, edge):
+            if meaning := explain.input_meaning(entry, slot.arg.name, context.hidden_constants):
                 spans = [*spans, " ", Span(meaning, "tf-note")]
             yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
     for index, edge in enumerate(edges[position:], position):

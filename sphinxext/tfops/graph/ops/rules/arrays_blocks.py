@@ -6,14 +6,16 @@ from sphinxext.tfops.graph.ops.helpers.arithmetic import converted
 from sphinxext.tfops.graph.ops.helpers.axes import (
     divided,
     known,
+    left_to_kernel,
     shortened,
     sizes_in,
     with_rank,
     with_size,
 )
 from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, joined, picked, small
+from sphinxext.tfops.graph.ops.helpers.wording import paddings_text
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.ops.table import explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     MAX_RANK,
     Dims,
@@ -51,6 +53,12 @@ def pad(node: Operands) -> Fact:
     return source
 
 
+@explanation("Pad", "PadV2", "MirrorPad", "RiscPad", "SpaceToBatch", "SpaceToBatchND")
+def explain_paddings(node: Operands) -> dict[str, str]:
+    batch = (0, 0) if node.op.startswith("SpaceToBatch") else ()  # These leave out its axis.
+    return {"paddings": f"{paddings_text((), batch + node.numbers_in('paddings')).capitalize()}."}
+
+
 @shape_rule("Tile")
 def tile(node: Operands) -> Fact:
     dims = with_rank(node, 0, *node.ranked(1, 1))
@@ -60,6 +68,13 @@ def tile(node: Operands) -> Fact:
         return Fact(result)
     choices = ((i, [at % grid[i] for at in range(n)]) for i, n in enumerate(wanted))
     return picked(node.inputs[0], result, choices)
+
+
+@shape_rule("TileGrad")
+def tile_gradient(node: Operands) -> Fact:
+    with left_to_kernel():
+        dims = with_rank(node, 0, *node.ranked(1, 1))
+        return Fact(tuple(map(divided, dims, sizes_in(node, 1, len(dims), least=1))))
 
 
 def _blocks(node: Operands) -> tuple[Dims, Dims, list[Size]]:

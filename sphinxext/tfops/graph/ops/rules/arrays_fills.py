@@ -4,7 +4,7 @@ from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
 from sphinxext.tfops.graph.ops.helpers.axes import exact_target, known, scalar_if_known
 from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, valued
 from sphinxext.tfops.graph.ops.operands import Operands
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.ops.table import explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, shaped
 from sphinxext.tfops.graph.shapes.sizes import Unknown, ceil_div
 
@@ -89,6 +89,12 @@ def sobol_sample(node: Operands) -> Fact:
     if -1 in (node.constant(0), node.constant(1)):
         raise MisfitError("a size can't be negative", only_when_run=True)
     return shaped(node.size(1), node.size(0))
+
+
+@explanation("SobolSample")
+def explain_sobol_sample(node: Operands) -> dict[str, str]:
+    """Its `dim` is a size, and not an axis as in other ops."""
+    return {"dim": ""}
 
 
 @shape_rule("Fingerprint")

@@ -22,7 +22,7 @@ from sphinxext.tfops.graph.ops.helpers.elements import (
     vector,
 )
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError, axis_within, of_rank
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.ops.table import explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -84,6 +84,12 @@ def reshape(node: Operands) -> Fact:
     if source.dims is not None:
         dims = _completed(dims, asked, source.dims)
     return reshaped(source, dims)
+
+
+@explanation("Reshape")
+def explain_reshape(node: Operands) -> dict[str, str]:
+    asked = node.elements(1) or ()
+    return {"shape": f"Axis {asked.index(-1)} takes whatever size is left."} if -1 in asked else {}
 
 
 def _completed(dims: Dims, asked: Sequence[Element], old: Dims) -> Dims:
@@ -157,6 +163,13 @@ def transpose(node: Operands) -> Fact:
     if grid is None:
         return Fact(result)
     return picked(node.inputs[0], result, [(axis, range(grid[axis])) for axis in axes])
+
+
+@explanation("Transpose", "ConjugateTranspose")
+@explanation("RiscTranspose", "_MklTranspose", "_MklConjugateTranspose")
+def explain_transpose(node: Operands) -> dict[str, str]:
+    order = ", ".join(map(str, node.numbers_in("perm")))
+    return {"perm": f"The result has the input's axes in the order {order}."}
 
 
 @shape_rule("InvertPermutation")

@@ -10,8 +10,9 @@ from sphinxext.tfops.graph.ops.helpers.axes import (
     with_size,
 )
 from sphinxext.tfops.graph.ops.helpers.elements import entries, picked, small
+from sphinxext.tfops.graph.ops.helpers.slices import MASKS, subscript
 from sphinxext.tfops.graph.ops.operands import Operands, axis_within
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.ops.table import NODE, explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -132,6 +133,24 @@ def strided_slice_gradient(node: Operands) -> Fact:
 @shape_rule("StridedSliceAssign", "TensorStridedSliceUpdate")
 def strided_slice_update(node: Operands) -> Fact:
     return Fact(node.dims(0))
+
+
+@explanation("StridedSlice", "StridedSliceGrad", "TensorStridedSliceUpdate")
+@explanation("StridedSliceAssign", "ResourceStridedSliceAssign")
+def explain_strided_slice(node: Operands) -> dict[str, str]:
+    vectors = dict(zip(("begin", "end", "strides"), node.inputs[1:4], strict=True))
+    lengths = {len(fact.value) for fact in vectors.values() if fact.value is not None}
+    if len(lengths) != 1:
+        return {}
+    (length,) = lengths
+    begin, end, strides = (
+        [it if type(it) is int else f"{name}[{i}]" for i, it in enumerate(entries(fact, length))]
+        for name, fact in vectors.items()
+    )
+    text = subscript(begin, end, strides, {name: node.integer(name) for name in MASKS})
+    if node.op == "StridedSlice":
+        return {NODE: f"Takes `x[{text}]` of its input `x`."}
+    return {NODE: f"The slice is `x[{text}]`."}
 
 
 def _reversed(source: Fact, dims: Dims, axes: Sequence[int] | None) -> Fact:

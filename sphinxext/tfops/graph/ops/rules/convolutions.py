@@ -14,7 +14,8 @@ from sphinxext.tfops.graph.ops.helpers.windows import (
     unpacked,
 )
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
+from sphinxext.tfops.graph.ops.rules.arrays_blocks import explain_paddings
+from sphinxext.tfops.graph.ops.table import cost_rule, explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -40,6 +41,8 @@ _DEPTHWISE = (
     "_MklNativeDepthwiseConv2dNative",
     "_MklNativeFusedDepthwiseConv2dNative",
 )
+#: TensorFlow.js's own fused op has the attributes of this one.
+SAME_ATTRS_AS = {"FusedDepthwiseConv2dNative": "_FusedDepthwiseConv2dNative"}
 #: Gradients, by the rank and by the input that gives the result's shape.
 _FROM_SIZES = {
     "Conv2DBackpropFilter": (4, 1),
@@ -47,7 +50,12 @@ _FROM_SIZES = {
     "Conv3DBackpropInputV2": (5, 0),
     "DepthwiseConv2dNativeBackpropFilter": (4, 1),
     "DepthwiseConv2dNativeBackpropInput": (4, 0),
+    "_MklNativeConv2DBackpropFilter": (4, 1),
     "_MklNativeConv2DBackpropInput": (4, 0),
+    "_MklNativeConv3DBackpropFilterV2": (5, 1),
+    "_MklNativeConv3DBackpropInputV2": (5, 0),
+    "_MklNativeDepthwiseConv2dNativeBackpropFilter": (4, 1),
+    "_MklNativeDepthwiseConv2dNativeBackpropInput": (4, 0),
 }
 _FROM_TENSOR = {
     "Conv2DBackpropFilterV2": (4, 1),
@@ -147,6 +155,16 @@ def padded_convolution(node: Operands) -> Fact:
     return Fact((padded[0], *_slid(node, layout_of(node, 4), padded, kernel), kernel[3]))
 
 
+explanation(
+    *("FusedPadConv2D", "FusedResizeAndPadConv2D"),
+    *(
+        f"{prefix}PadWith{kind}Conv2D"
+        for prefix in ("_Mkl", "_MklNative", "__MklDummy")
+        for kind in ("", "Fused")
+    ),
+)(explain_paddings)
+
+
 @shape_rule("Conv2DBackpropInput")
 def transposed_convolution(node: Operands) -> Fact:
     layout, kernel, source = layout_of(node, 4), node.ranked(1, 4), node.ranked(2, 4)
@@ -204,6 +222,15 @@ def _cost(node: Operands, image: Dims | None, kernel: Dims | None) -> Size:
 @cost_rule("Conv", *_PLAIN_2D, *_PLAIN_3D, *_DEPTHWISE)
 def convolution_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     return _cost(node, outputs[0].dims, node.dims(1))
+
+
+@cost_rule("_MklConv2D", "_MklConv2DWithBias", "_MklFusedConv2D", "__MklDummyConv2DWithBias")
+@cost_rule("_MklConv3D", "_MklDepthwiseConv2dNative", "_MklFusedDepthwiseConv2dNative")
+def cost_from_inputs(node: Operands, outputs: Sequence[Fact]) -> Size:
+    """For oneDNN's forms that have no shape rule."""
+    rule = convolution_3d if "3D" in node.op else convolution_2d
+    rule = depthwise_convolution if "Depthwise" in node.op else rule
+    return _cost(node, rule(node).dims, node.dims(1))
 
 
 @cost_rule("FusedPadConv2D", "FusedResizeAndPadConv2D")

@@ -29,7 +29,8 @@ def _squares(node: Operands) -> tuple[Dims, Size]:
     return batch, same_size(rows, columns)
 
 
-@shape_rule("Cholesky", "CholeskyGrad", "MatrixInverse", "MatrixLogarithm", "MatrixSquareRoot")
+@shape_rule("Cholesky", "CholeskyGrad", "MatrixInverse")
+@shape_rule("MatrixExponential", "MatrixLogarithm", "MatrixSquareRoot")
 def square_function(node: Operands) -> Fact:
     batch, size = _squares(node)
     return shaped(*batch, size, size)
@@ -51,6 +52,13 @@ def eigen(node: Operands) -> list[Fact]:
     """An output that isn't computed has one shape on paper and another in a run."""
     batch, size = _squares(node)
     return [shaped(*batch, size), shaped(*batch, size, size) if node.flag("compute_v") else UNKNOWN]
+
+
+@shape_rule("SelfAdjointEig")
+def stacked_eigen(node: Operands) -> Fact:
+    """A row of values, above the vectors."""
+    batch, size = _squares(node)
+    return shaped(*batch, size + 1, size)
 
 
 @shape_rule("Qr")

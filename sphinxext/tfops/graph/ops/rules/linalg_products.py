@@ -19,20 +19,27 @@ from sphinxext.tfops.graph.shapes.facts import (
 )
 from sphinxext.tfops.graph.shapes.sizes import Size, Unknown, product, unknowns
 
-_PLAIN = ("MatMul", "SparseMatMul", "_FusedMatMul")
-_BATCHED = ("BatchMatMul", "BatchMatMulV2", "BatchMatMulV3")
+_PLAIN = ("MatMul", "SparseMatMul", "_FusedMatMul", "_MklMatMul", "_MklNativeFusedMatMul")
+_SAME_BATCH = ("BatchMatMul", "_MklBatchMatMul")
+_BATCHED = (
+    *_SAME_BATCH,
+    "BatchMatMulV2",
+    "BatchMatMulV3",
+    "_MklBatchMatMulV2",
+    "_MklFusedBatchMatMulV2",
+)
 _EQUATION = re.compile(r"([a-zA-Z.]*(?:,[a-zA-Z.]*)?)->([a-zA-Z.]*)")
 
 
 def _factors(node: Operands) -> tuple[Dims, Size]:
     """The product's shape, and the length of the sum that gives each element."""
     batch: Dims = ()
-    if node.op in _PLAIN:
+    if node.op not in _BATCHED:
         first, second = node.ranked(0, 2), node.ranked(1, 2)
         flips = node.flag("transpose_a"), node.flag("transpose_b")
     else:
         shapes = node.within(0, 2), node.within(1, 2)
-        if node.op == "BatchMatMul":  # It doesn't broadcast.
+        if node.op in _SAME_BATCH:
             batch = known(same_dims(*[dims and dims[:-2] for dims in shapes]))
         else:
             batch = known(broadcast(*[dims and dims[:-2] for dims in shapes]))
@@ -48,7 +55,7 @@ def matrix_product(node: Operands) -> Fact:
     return Fact(_factors(node)[0])
 
 
-@cost_rule(*_PLAIN, *_BATCHED)
+@cost_rule(*_PLAIN, *_BATCHED, "_MklFusedMatMul")
 def matrix_product_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     dims, inner = _factors(node)
     return product(known(same_dims(outputs[0].dims, dims))) * inner
@@ -90,13 +97,13 @@ def _einsum(node: Operands) -> _Einsum:
     return _Einsum(terms, result, sizes, batch)
 
 
-@shape_rule("Einsum")
+@shape_rule("Einsum", "_MklEinsum")
 def einsum(node: Operands) -> Fact:
     _, result, sizes, batch = _einsum(node)
     return shaped(*[size for it in result for size in (known(batch) if it == "." else [sizes[it]])])
 
 
-@cost_rule("Einsum")
+@cost_rule("Einsum", "_MklEinsum")
 def einsum_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     """An axis that only one input has, and the output lacks, is summed before the product."""
     terms, result, sizes, batch = _einsum(node)

@@ -13,8 +13,9 @@ from sphinxext.tfops.graph.ops.helpers.windows import (
     positions,
     unpacked,
 )
+from sphinxext.tfops.graph.ops.helpers.wording import by_axis
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.ops.table import explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     Dims,
     Fact,
@@ -71,6 +72,13 @@ def pool_by_inputs(node: Operands) -> Fact:
     if window and strides:
         return _pooled_if_it_runs(node, window, strides)
     return Fact((image[0], *unknowns(len(image) - 1)))
+
+
+@explanation("MaxPoolV2", "MaxPoolGradV2", "MaxPoolGradGradV2")
+def explain_pool_inputs(node: Operands) -> dict[str, str]:
+    steps = {"ksize": node.constants(-2), "strides": node.constants(-1)}
+    details = {name: by_axis(node.wired, numbers or ()) for name, numbers in steps.items()}
+    return {name: f"{detail.capitalize()}." for name, detail in details.items() if detail}
 
 
 @shape_rule("AvgPoolGrad", "AvgPool3DGrad")

@@ -50,6 +50,7 @@ _PRODUCTS = (
 #: oneDNN's forms, which take all their tensors as lists.
 _LISTED = ("_FusedQuantizedConv2D", "_FusedQuantizedDepthwiseConv2D")
 cost_rule(*_CONVOLUTIONS, *_DEPTHWISE, *_LISTED)(convolutions.convolution_cost)
+cost_rule(*(f"_Mkl{op}" for op in _CONVOLUTIONS + _DEPTHWISE))(convolutions.cost_from_inputs)
 
 
 def _check_ranges(node: Operands, is_per_channel: bool) -> None:
@@ -118,6 +119,7 @@ def uniform_product(node: Operands) -> list[Fact]:
 
 
 @cost_rule(*_PRODUCTS, "_QuantizedMatMul", "UniformQuantizedDot", "UniformQuantizedDotHybrid")
+@cost_rule(*(f"_Mkl{op}" for op in _PRODUCTS if "WithBias" in op))
 def product_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     try:
         return product(_matrices(node).values())
