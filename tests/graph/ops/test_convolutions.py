@@ -169,6 +169,18 @@ def test_a_onednn_form_costs_as_the_plain_op(op):
     assert cost_rule.by_op[op](node_of(op, call), [Fact()]) == cost_of(node_of(plain, call))
 
 
+@pytest.mark.parametrize(
+    "op", [op for op in cost_rule.by_op if "Mkl" in op and "Backprop" in op and op not in CALLS]
+)
+def test_a_gradient_without_a_shape_rule_costs_by_the_stated_shape(op):
+    image, kernel, result, attrs = geometry(Random(1), op)
+    layout = attrs["data_format"].encode()
+    node = operands(op, None, None if "Filter" in op else kernel, result, data_format=layout)
+    stated = Fact(kernel if "Filter" in op else image)
+    window = np.prod(kernel[: -2 if "Depthwise" in op else -1])
+    assert cost_rule.by_op[op](node, [stated]) == np.prod(result) * window
+
+
 def test_a_transposed_convolution_costs_its_real_products():
     sizes_ = Fact((4,), (2, 8, 8, 3))
     node = operands(

@@ -6,7 +6,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats, ints, sizes
-from rule_calls import Makers, applied, broadcastable, call_of, faults, ops_of
+from rule_calls import Makers, applied, broadcastable, call_of, faults, operands, ops_of
 from tensorflow.python.framework import ops
 
 from sphinxext.tfops.graph.model import Node
@@ -194,3 +194,9 @@ def test_a_cost_is_a_multiple_of_the_batch_size():
     batch, operation = Unknown(), made("MatMul", call_of("MatMul", floats(1, 3), floats(3, 5)))
     assert cost(operation, [(batch, 3), (3, 5)]) == batch * 15
     assert isinstance(cost(operation, [None, (Unknown(), 5)]), Unknown)
+
+
+@pytest.mark.parametrize("op", ["_MklFusedMatMul", "_MklQuantizedMatMulWithBiasAndRelu"])
+def test_a_onednn_product_without_a_shape_rule_has_a_cost(op):
+    node = operands(op, (2, 3), (5, 3), transpose_b=True)
+    assert cost_rule.by_op[op](node, [Fact()]) == 2 * 3 * 5

@@ -239,6 +239,10 @@ def padded_convolution_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
 
 
 @cost_rule("Conv2DBackpropInput", *_FROM_SIZES, *_FROM_TENSOR)
+@cost_rule("_MklConv2DBackpropInput", "_MklConv2DBackpropFilter")
+@cost_rule("_MklConv3DBackpropInputV2", "_MklConv3DBackpropFilterV2")
+@cost_rule("_MklDepthwiseConv2dNativeBackpropInput", "_MklDepthwiseConv2dNativeBackpropFilter")
+@cost_rule(*(f"{it}Conv2DBackpropFilterWithBias" for it in ("_Mkl", "_MklNative", "__MklDummy")))
 def gradient_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     """As much as the convolution that it undoes: the zeros between strides aren't counted."""
     return _cost(node, node.dims(2), outputs[0].dims if "Filter" in node.op else node.dims(1))
