@@ -21,7 +21,7 @@ from rule_calls import (
     outputs_of,
 )
 
-from sphinxext.tfops.graph.shapes.facts import Fact, shaped
+from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, shaped
 
 CALLS = Makers()
 #: TensorFlow takes a hidden axis for the last one.
@@ -344,6 +344,13 @@ def tile_gradient(random, op):
     return call_of(
         op, floats(*(multiples * dims)), multiples, runs=False
     )  # Its kernel no longer starts.
+
+
+def test_a_negative_number_of_sobol_axes_fails_only_when_run():
+    inputs = [Fact((), (number,)) for number in (-7, 2, 0)]
+    with pytest.raises(MisfitError, match="-7") as caught:
+        outputs_of(operands("SobolSample", *inputs))
+    assert caught.value.only_when_run
 
 
 def test_the_gradient_of_a_tile_has_the_shape_that_was_tiled():

@@ -1,7 +1,12 @@
 """Ops that make a tensor of a given size."""
 
 from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
-from sphinxext.tfops.graph.ops.helpers.axes import exact_target, known, scalar_if_known
+from sphinxext.tfops.graph.ops.helpers.axes import (
+    exact_target,
+    known,
+    left_to_kernel,
+    scalar_if_known,
+)
 from sphinxext.tfops.graph.ops.helpers.elements import entries, filled, valued
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import explanation, shape_rule
@@ -86,9 +91,8 @@ def evenly_spaced(node: Operands) -> Fact:
 @shape_rule("SobolSample")
 def sobol_sample(node: Operands) -> Fact:
     node.scalars(0, 1, 2)
-    if -1 in (node.constant(0), node.constant(1)):
-        raise MisfitError("a size can't be negative", only_when_run=True)
-    return shaped(node.size(1), node.size(0))
+    with left_to_kernel():
+        return shaped(node.size(1), node.size(0))
 
 
 @explanation("SobolSample")
