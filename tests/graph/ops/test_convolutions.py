@@ -6,7 +6,7 @@ pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
 from oracle.shape_trials import floats
-from patterned_calls import (
+from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
     cost_of,
@@ -18,7 +18,8 @@ from patterned_calls import (
 )
 from tensorflow.python.framework import ops as tf_ops
 
-from sphinxext.tfops.graph.ops.rules import convolutions
+from sphinxext.tfops.graph.ops.rules.convolutions import cost_from_inputs
+from sphinxext.tfops.graph.ops.table import cost_rule
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.registry import bundled
@@ -38,9 +39,9 @@ def geometry(random, op):
         dilations[2] = dilations[1]
     if "Depthwise" in op:
         strides = strides[:1] * count
-    padding = random.choice(
-        ["SAME", "VALID", "EXPLICIT"][: 2 + ("explicit_paddings" in declared and count == 2)]
-    )
+    is_explicit = count == 2 and "explicit_paddings" in declared
+    is_explicit &= b"EXPLICIT" in declared["padding"].allowed
+    padding = random.choice(["SAME", "VALID", "EXPLICIT"][: 2 + is_explicit])
     pads = [[random.randint(0, 2) if padding == "EXPLICIT" else 0 for _ in "<>"] for _ in space]
     result = [
         -(-(size if padding == "SAME" else size + sum(pad) - (extent - 1) * dilation) // stride)
@@ -109,7 +110,7 @@ UNDEFINED = ("FusedDepthwiseConv2dNative",)
 EXCUSED = dict.fromkeys(("FusedPadConv2D", "FusedResizeAndPadConv2D"), REFUSED_FOR_UNKNOWN_RANK)
 CALLS = {
     op: padded if "Pad" in op else backward if "Backprop" in op else forward
-    for op in sorted(ops_of(convolutions).difference(UNDEFINED))
+    for op in sorted(ops_of("convolutions").difference(UNDEFINED))
 }
 
 
@@ -155,6 +156,29 @@ def test_a_gradient_costs_as_much_as_its_convolution(op):
     _, kernel, result, _ = geometry(Random(1), op)
     window = np.prod(kernel[: -2 if "Depthwise" in op else -1])
     assert cost_of(node_of(op, backward(Random(1), op))) == np.prod(result) * window
+
+
+@pytest.mark.parametrize(
+    "op", sorted(op for op, rule in cost_rule.by_op.items() if rule is cost_from_inputs)
+)
+def test_a_onednn_form_costs_as_the_plain_op(op):
+    plain = "DepthwiseConv2dNative" if "Depthwise" in op else "Conv3D" if "3D" in op else "Conv2D"
+    call = forward(Random(0), plain)
+    call.attrs.pop("explicit_paddings", None)
+    call.attrs["padding"] = "SAME"
+    assert cost_rule.by_op[op](node_of(op, call), [Fact()]) == cost_of(node_of(plain, call))
+
+
+@pytest.mark.parametrize(
+    "op", [op for op in cost_rule.by_op if "Mkl" in op and "Backprop" in op and op not in CALLS]
+)
+def test_a_gradient_without_a_shape_rule_costs_by_the_stated_shape(op):
+    image, kernel, result, attrs = geometry(Random(1), op)
+    layout = attrs["data_format"].encode()
+    node = operands(op, None, None if "Filter" in op else kernel, result, data_format=layout)
+    stated = Fact(kernel if "Filter" in op else image)
+    window = np.prod(kernel[: -2 if "Depthwise" in op else -1])
+    assert cost_rule.by_op[op](node, [stated]) == np.prod(result) * window
 
 
 def test_a_transposed_convolution_costs_its_real_products():

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
-from sphinxext.tfops.graph.ops.patterns import given_sizes, matched, when_run
-from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.ops.windows import (
+from sphinxext.tfops.graph.ops.helpers.axes import divided, given_sizes, left_to_kernel
+from sphinxext.tfops.graph.ops.helpers.patterns import matched
+from sphinxext.tfops.graph.ops.helpers.windows import (
     Layout,
     demand_only_spatial,
-    divided,
     layout_of,
     paddings_of,
     per_axis,
     positions,
     unpacked,
 )
+from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
+from sphinxext.tfops.graph.ops.rules.arrays_blocks import explain_paddings
+from sphinxext.tfops.graph.ops.table import cost_rule, explanation, shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
     UNKNOWN,
     Dims,
@@ -40,6 +41,8 @@ _DEPTHWISE = (
     "_MklNativeDepthwiseConv2dNative",
     "_MklNativeFusedDepthwiseConv2dNative",
 )
+#: TensorFlow.js's own fused op has the attributes of this one.
+SAME_ATTRS_AS = {"FusedDepthwiseConv2dNative": "_FusedDepthwiseConv2dNative"}
 #: Gradients, by the rank and by the input that gives the result's shape.
 _FROM_SIZES = {
     "Conv2DBackpropFilter": (4, 1),
@@ -47,7 +50,12 @@ _FROM_SIZES = {
     "Conv3DBackpropInputV2": (5, 0),
     "DepthwiseConv2dNativeBackpropFilter": (4, 1),
     "DepthwiseConv2dNativeBackpropInput": (4, 0),
+    "_MklNativeConv2DBackpropFilter": (4, 1),
     "_MklNativeConv2DBackpropInput": (4, 0),
+    "_MklNativeConv3DBackpropFilterV2": (5, 1),
+    "_MklNativeConv3DBackpropInputV2": (5, 0),
+    "_MklNativeDepthwiseConv2dNativeBackpropFilter": (4, 1),
+    "_MklNativeDepthwiseConv2dNativeBackpropInput": (4, 0),
 }
 _FROM_TENSOR = {
     "Conv2DBackpropFilterV2": (4, 1),
@@ -85,6 +93,7 @@ def _convolved(
     return layout.joined(image[0], _slid(node, layout, image, kernel, dilations), filters)
 
 
+@shape_rule(*_PLAIN_2D)
 def convolution_2d(node: Operands) -> Fact:
     layout = layout_of(node, 4)
     image, kernel = node.ranked(0, 4 + layout.is_packed), node.ranked(1, 4 + layout.is_packed)
@@ -98,9 +107,6 @@ def convolution_2d(node: Operands) -> Fact:
     if layout.is_packed:
         return Fact((dims[0], divided(dims[1], image[4], "filters"), *dims[2:], image[4]))
     return Fact(dims)
-
-
-shape_rule(*_PLAIN_2D)(convolution_2d)
 
 
 @shape_rule(*_PLAIN_3D)
@@ -127,19 +133,17 @@ def convolution(node: Operands) -> Fact:
     return Fact(image[:batch_rank] + _convolved(node, layout, example, kernel, dilations)[1:])
 
 
+@shape_rule(*_DEPTHWISE)
 def depthwise_convolution(node: Operands) -> Fact:
     layout, image, kernel = layout_of(node, 4), node.ranked(0, 4), node.ranked(1, 4)
     channels = same_size(image[layout.channels], kernel[2]) * kernel[3]
     return Fact(layout.joined(image[0], _slid(node, layout, image, kernel), channels))
 
 
-shape_rule(*_DEPTHWISE)(depthwise_convolution)
-
-
 @shape_rule("FusedPadConv2D", "FusedResizeAndPadConv2D")
 def padded_convolution(node: Operands) -> Fact:
     image, kernel = list(node.ranked(0, 4)), node.ranked(-1, 4)
-    matched(node, "* 2 42" if len(node.inputs) == 4 else "* 42")
+    matched(node, "[*] [2] [4,2]" if len(node.inputs) == 4 else "[*] [4,2]")
     amounts, padded = node.constants(-2), unknowns(4)
     if amounts and min(amounts) < 0:
         raise MisfitError("'paddings' can't be negative")
@@ -149,6 +153,16 @@ def padded_convolution(node: Operands) -> Fact:
         padded = tuple(map(total, zip(image, amounts[::2], amounts[1::2], strict=True)))
     same_size(padded[3], kernel[2])
     return Fact((padded[0], *_slid(node, layout_of(node, 4), padded, kernel), kernel[3]))
+
+
+explanation(
+    *("FusedPadConv2D", "FusedResizeAndPadConv2D"),
+    *(
+        f"{prefix}PadWith{kind}Conv2D"
+        for prefix in ("_Mkl", "_MklNative", "__MklDummy")
+        for kind in ("", "Fused")
+    ),
+)(explain_paddings)
 
 
 @shape_rule("Conv2DBackpropInput")
@@ -164,7 +178,7 @@ def transposed_convolution(node: Operands) -> Fact:
         raise MisfitError(f"'input_sizes' must have 2 or 4 values, not {len(target)}")
     target = (same_size(source[0], target[0]), *target[1:])
     if 0 not in (*target, *source, *kernel):  # With nothing to compute, a kernel may not check.
-        with when_run():
+        with left_to_kernel():
             _demand_source(node, layout, target, kernel, source)
     return Fact(target)
 
@@ -210,12 +224,25 @@ def convolution_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     return _cost(node, outputs[0].dims, node.dims(1))
 
 
+@cost_rule("_MklConv2D", "_MklConv2DWithBias", "_MklFusedConv2D", "__MklDummyConv2DWithBias")
+@cost_rule("_MklConv3D", "_MklDepthwiseConv2dNative", "_MklFusedDepthwiseConv2dNative")
+def cost_from_inputs(node: Operands, outputs: Sequence[Fact]) -> Size:
+    """For oneDNN's forms that have no shape rule."""
+    rule = convolution_3d if "3D" in node.op else convolution_2d
+    rule = depthwise_convolution if "Depthwise" in node.op else rule
+    return _cost(node, rule(node).dims, node.dims(1))
+
+
 @cost_rule("FusedPadConv2D", "FusedResizeAndPadConv2D")
 def padded_convolution_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     return _cost(node, outputs[0].dims, node.dims(-1))
 
 
 @cost_rule("Conv2DBackpropInput", *_FROM_SIZES, *_FROM_TENSOR)
+@cost_rule("_MklConv2DBackpropInput", "_MklConv2DBackpropFilter")
+@cost_rule("_MklConv3DBackpropInputV2", "_MklConv3DBackpropFilterV2")
+@cost_rule("_MklDepthwiseConv2dNativeBackpropInput", "_MklDepthwiseConv2dNativeBackpropFilter")
+@cost_rule(*(f"{it}Conv2DBackpropFilterWithBias" for it in ("_Mkl", "_MklNative", "__MklDummy")))
 def gradient_cost(node: Operands, outputs: Sequence[Fact]) -> Size:
     """As much as the convolution that it undoes: the zeros between strides aren't counted."""
     return _cost(node, node.dims(2), outputs[0].dims if "Filter" in node.op else node.dims(1))
