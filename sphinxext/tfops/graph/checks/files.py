@@ -10,7 +10,7 @@ from sphinxext.tfops.graph.checks.finding import Finding, fault, listed
 from sphinxext.tfops.graph.model import Format, Loader
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
-from sphinxext.tfops.graph.views.flow import reach
+from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.graph.wiring import Wired
 
 _INDEX = "variables.index"
