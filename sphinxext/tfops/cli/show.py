@@ -15,6 +15,7 @@ from sphinxext.tfops.cli.common import (
 )
 from sphinxext.tfops.cli.show_json import view_json
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.address import address_of
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.views.model import View
@@ -46,7 +47,9 @@ def run(arguments: Namespace) -> Result:
 
     if arguments.json:
         return json.dumps(view_json(view), indent=2) + "\n", OK
-    context = GraphContext(analysis, view, "graph", web_links(registry), "strings" in given)
+    address = address_of(analysis.graph, path, str(path))
+    links = web_links(registry)
+    context = GraphContext(analysis, view, "graph", links, "strings" in given, address=address)
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
     diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
     content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]

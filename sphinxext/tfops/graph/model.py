@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from sphinxext.tfops.graph.loading import Loading
 from sphinxext.tfops.graph.saved import SavedParts
+from sphinxext.tfops.graph.saved_calls import SavedCall
 from sphinxext.tfops.registry.model import Op
 from sphinxext.tfops.values import DType, Func, Shape, Value
 
@@ -90,6 +91,8 @@ class Signature:
     name: str
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
+    #: Such as ``tensorflow/serving/predict``.
+    method: str = ""
 
 
 ShapesByNode: TypeAlias = Mapping[Node, tuple[Shape, ...]]
@@ -133,6 +136,8 @@ class Graph:
     #: The file is named and placed like a SavedModel's, whatever it holds.
     is_in_saved_models_place: bool = False
     loading: Loading = field(default_factory=Loading)
+    #: By the paths of ``saved.functions``. One that Python text can't call is missing.
+    calls: Mapping[str, SavedCall] = field(default_factory=dict)
     reading: Reading = Reading()
 
     @property

@@ -16,7 +16,7 @@ from sphinxext.tfops.proto import wire
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import OMITTED_BYTES_FIELD, new_message
-from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS
+from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, HEAD_STRINGS
 from sphinxext.tfops.proto.text import MAX_NESTING, parse_text
 
 MAX_FIELDS = 500_000
@@ -54,7 +54,8 @@ def _slim(file: BinaryIO, span: wire.ByteRange, descriptor: Any, depth: int) -> 
     for field in wire.fields(file, span):
         count += 1
         # A tensor's dtype and shape count wherever they stand; its values only at the start.
-        if is_tensor and count > 4 * HEAD_ELEMENTS and field.number > 4:
+        wanted = 4 * HEAD_ELEMENTS + (HEAD_STRINGS if field.number == _STRING_VAL else 0)
+        if is_tensor and count > wanted and field.number > 4:
             if field.number == _STRING_VAL:
                 dropped_strings += field.end - field.payload
             continue
@@ -99,9 +100,11 @@ def _check_size(size: int, limit: int) -> None:
 
 _STRING = rb"""(?:"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"|'[^'\\\n]*+(?:\\.[^'\\\n]*+)*+')"""
 _NUMBER = rb"[-+.\w]++"
-_VALUES = rb"(?:float|double|half|int|int64|uint32|uint64|bool|scomplex|dcomplex|string)_val"
+_VALUES = rb"(?:float|double|half|int|int64|uint32|uint64|bool|scomplex|dcomplex)_val"
 _ITEM = rb"(?:%s|%s)" % (_NUMBER, _STRING)
 _SAME_FIELD = rb"(?:(?P=field)\s*:\s*%s[\s,;]*+)" % _ITEM
+_STRING_FIELD = rb"(?:string_val\s*:\s*(?:%s\s*+)++[\s,;]*+)" % _STRING
+_NEXT_STRING = rb"(?:\s*,\s*%s)" % _STRING
 _KEPT = 2 * HEAD_ELEMENTS
 _TEXT_PAYLOAD = re.compile(
     # Comments and other strings match too, so that nothing inside them is taken for a field.
@@ -109,6 +112,10 @@ _TEXT_PAYLOAD = re.compile(
     + rb"|(?P<run>(?=(?P<field>%s))%s{%d})%s*+" % (_VALUES, _SAME_FIELD, _KEPT, _SAME_FIELD)
     + rb"|(?P<list>%s\s*:\s*\[\s*%s(?:\s*,\s*%s){%d})(?:\s*,\s*%s)*+"
     % (_VALUES, _ITEM, _ITEM, _KEPT, _ITEM)
+    # A short run of strings matches too, or it would be scanned again from each of its lines.
+    + rb"|(?P<strings>%s{1,%d}+)%s*+" % (_STRING_FIELD, HEAD_STRINGS, _STRING_FIELD)
+    + rb"|(?P<string_list>string_val\s*:\s*\[\s*%s%s{0,%d}+)%s*+"
+    % (_STRING, _NEXT_STRING, HEAD_STRINGS, _NEXT_STRING)
     + rb"""|\#[^\n]*+|%s|["'][^\n]*+""" % _STRING
 )
 _CHUNK_BYTES = 1 << 20
@@ -135,7 +142,7 @@ def _slim_text(path: Path, *, keep_lines: bool) -> str:
     def shorten(match: re.Match[bytes]) -> bytes:
         if match["name"] and match.end() - match.start() > 4 * _SMALL_FIELD_BYTES:
             short = _shorten_string(match)
-        elif start := match["run"] or match["list"]:
+        elif start := match["run"] or match["list"] or match["strings"] or match["string_list"]:
             short = start
         else:
             return match[0]

@@ -12,6 +12,8 @@ from sphinxext.tfops.proto.schema import dtype_of
 from sphinxext.tfops.values import Element, Shape, Tensor
 
 HEAD_ELEMENTS = 32
+#: More of strings, which may be the labels of classes.
+HEAD_STRINGS = 5000
 #: TensorFlow stops at 254. Multiplying out many more sizes would take quadratic time.
 MAX_RANK = 1000
 
@@ -116,7 +118,7 @@ def shape_from_proto(proto: Any) -> Shape:
 def tensor_from_proto(proto: Any) -> Tensor:
     dtype = dtype_of(proto.dtype)
     shape = shape_from_proto(proto.tensor_shape)
-    wanted = min(shape.size or 0, HEAD_ELEMENTS)
+    wanted = min(shape.size or 0, HEAD_STRINGS if dtype == "string" else HEAD_ELEMENTS)
     content: bytes = proto.tensor_content
     encoding = _encoding(dtype)
     is_unmeasured = proto.omitted_bytes == [0]
@@ -131,7 +133,7 @@ def tensor_from_proto(proto: Any) -> Tensor:
 
     given: list[Element]
     if dtype == "string":
-        given = list(proto.string_val[:HEAD_ELEMENTS]) or [b""]
+        given = list(proto.string_val[:HEAD_STRINGS]) or [b""]
     elif encoding:
         numbers = getattr(proto, encoding.field)[: HEAD_ELEMENTS * encoding.numbers_per_element]
         given = _elements(numbers, encoding) or _elements([0] * 2, encoding)[:1]

@@ -10,6 +10,7 @@ from sphinx.application import Sphinx
 
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.address import address_of
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.render.anchors import graph_anchor, op_anchor
@@ -130,8 +131,9 @@ class PageContent:
             elif target := targets.get(part["target"]):
                 notes[target].append(Box([Authored(part)], "tf-authored"))
         strings = "strings" in request.options
+        address = address_of(analysis.graph, request.path, request.written_path)
         context = GraphContext(
-            analysis, view, graph_id, self.links(node["docname"]), strings, notes
+            analysis, view, graph_id, self.links(node["docname"]), strings, notes, address
         )
 
         def on_diagram_error(error: InputError) -> None:

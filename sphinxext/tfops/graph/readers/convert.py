@@ -10,6 +10,7 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node, Port, Signature
 from sphinxext.tfops.graph.readers.loading import read_loading
 from sphinxext.tfops.graph.readers.saved import saved_parts
+from sphinxext.tfops.graph.readers.saved_calls import saved_calls
 from sphinxext.tfops.proto.attrs import attrs_from_proto, value_from_proto
 from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.proto.slim import MAX_FIELDS
@@ -49,6 +50,7 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
     meta_graph = parsed.meta_graph or new_message("MetaGraphDef")
     info = meta_graph.meta_info_def
     signatures = meta_graph.signature_def
+    saved = saved_parts(meta_graph)
     return Graph(
         parsed.format,
         tuple(map(_node, graph_def.node)),
@@ -66,11 +68,12 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
             for proto in info.stripped_op_list.op
             if proto.name not in bundled.names()
         },
-        saved_parts(meta_graph),
+        saved,
         parsed.chosen,
         parsed.stored_bytes,
         parsed.is_in_saved_models_place,
         read_loading(meta_graph, parsed.format is Format.SAVED_MODEL and len(parsed.tag_sets) < 2),
+        saved_calls(meta_graph.object_graph_def, saved.functions),
     )
 
 
@@ -104,7 +107,7 @@ def _arg_shapes(function: Any, input_shapes: Value) -> dict[str, Shape]:
 
 
 def _signature(name: str, proto: Any) -> Signature:
-    return Signature(name, _ports(proto.inputs), _ports(proto.outputs))
+    return Signature(name, _ports(proto.inputs), _ports(proto.outputs), proto.method_name)
 
 
 def _ports(infos: Mapping[str, Any]) -> tuple[Port, ...]:

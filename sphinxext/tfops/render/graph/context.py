@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.layers.model import Layer, walk
@@ -45,6 +46,8 @@ class GraphContext:
     strings: bool = False
     #: The author's notes, by what they stand beside.
     notes: Mapping[Target, Sequence[Content]] = field(default_factory=dict)
+    #: None for a graph that no reader can load from a file.
+    address: Address | None = None
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
     sources: dict[Edge, Sequence[Inline]] = field(default_factory=dict)
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)

@@ -23,7 +23,7 @@ def fault_rows(context: GraphContext) -> Iterator[Content]:
             where = [code(clipped(finding.function)), " / " if where else "  ", *where]
         lines.append(finding_line(finding, *where))
     if len(faults) > len(lines):
-        lines.append(Line([f"And {len(faults) - len(lines):,} more; tfops check prints them all."]))
+        lines.append(Line([f"And {len(faults) - len(lines):,} more."]))
     if refused:
         summary = f"TensorFlow would refuse this graph: {counted(len(refused), 'fault')}"
         summary += f", for {loader_names(refusing(refused))}"

@@ -1,49 +1,31 @@
-"""The end of a graph's page: what the list leaves out, and counts by op."""
+"""The end of a graph's page: where the list stops, and counts by op."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.views import housekeeping, model
-from sphinxext.tfops.render.content import Box, Inline, Line, Span, code, joined
+from sphinxext.tfops.graph.views.model import FILTERED
+from sphinxext.tfops.render.content import Box, Content, Fold, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import clipped, counted
-
-_REASONS = {
-    model.FOLDED: "folded into the lines above (constants, variables, reads and calls)",
-    housekeeping.CHECKPOINT: "to save or restore checkpoints",
-    housekeeping.INITIALISER: "to initialise variables and tables",
-    housekeeping.TRAINING: "for training",
-    housekeeping.SUMMARY: "to write summaries",
-    model.UNREACHED: "that these outputs don't need",
-    model.FILTERED: "that the page's include and exclude patterns leave out",
-}
 
 
 def limit_notice(context: GraphContext) -> Iterator[Line]:
     view = context.view
     if view.past_limit:
-        text: list[Inline] = [
-            f"The list stops at {counted(len(view.listed), 'node')},",
-            f" with {view.past_limit:,} left.",
-            " Choose which to list with ",
-            *joined(map(code, (":include:", ":exclude:", ":outputs:"))),
-            *(() if view.is_model else (" or ", code(":view: model"))),
-            ", or raise ",
-            code(":max-nodes:"),
-            ".",
-        ]
-        yield Line(text, "tf-notice")
+        text = f"The list stops at {counted(len(view.listed), 'node')}"
+        yield Line([f"{text}, with {view.past_limit:,} left."], "tf-notice")
 
 
 def render_footer(context: GraphContext) -> Box:
     view = context.view
-    rows = []
-    counts = [(view.left_out[reason], text) for reason, text in _REASONS.items()]
-    if reasons := [f"{count:,} {text}" for count, text in counts if count]:
-        rows.append(Line([f"Of the file's nodes: {'; '.join(reasons)}."], label="not listed"))
-    if view.is_model and view.listed:
-        rows.append(_counts(context, "ops listed", Counter(entry.op for entry in view.listed)))
-    rows.append(_counts(context, "ops in the file", context.analysis.op_counts))
+    rows: list[Content] = []
+    if filtered := view.left_out[FILTERED]:
+        rows.append(Line([f"This page leaves out {counted(filtered, 'node')}."], "tf-quiet"))
+    if not view.is_model:
+        rows.append(_counts(context, "ops in the file", context.analysis.op_counts))
+    elif counts := Counter(entry.op for entry in view.listed):
+        summary = f"{counted(len(counts), 'kind')} of op"
+        rows.append(Fold([summary], [_counts(context, "ops listed", counts)]))
     return Box(rows, "tf-footer")
 
 

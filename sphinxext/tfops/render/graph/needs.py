@@ -13,13 +13,47 @@ from sphinxext.tfops.values import and_more, clipped
 
 MAX_REASONS = 3
 MAX_OPS = 30
+#: A release that passes over this attribute computes the same.
+_ONLY_FOR_MESSAGES = "debug_name"
 
 
-def needs_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
+def needs_line(analysis: Analysis) -> Iterator[Line]:
+    """In a few words. `reason_lines` says why."""
+    if analysis.graph.format is not Format.PYTHON:  # Nobody loads a trace, so it needs nothing.
+        yield Line(["; ".join(_in_short(analysis))], "tf-needs", "needs")
+
+
+def _in_short(analysis: Analysis) -> Iterator[str]:
     graph, needs = analysis.graph, analysis.needs
-    if graph.format is Format.PYTHON:  # Nobody loads a trace, so it needs nothing.
+    yield _releases(needs) if graph.loaders else "TensorFlow.js"
+    yield from (package.title for package in needs.packages if graph.loaders)
+    if custom := (*needs.custom_ops, *needs.unknown_ops):
+        ops = ", ".join(map(clipped, custom[:MAX_REASONS])) + and_more(len(custom), MAX_REASONS)
+        yield f"a library that registers {ops}"
+    if needs.xla and graph.loaders:
+        yield "XLA"
+    if needs.python_types:
+        yield "in Python, the code of its own types"
+    if needs.keras_2:
+        yield "in Python from 2.16 on, tf_keras"
+    if needs.python_ops:
+        yield "the Python process that built it"
+
+
+def _releases(needs: Needs) -> str:
+    first, last = version_text(needs.release), needs.last_release
+    if last and last < needs.release:
+        return "no release of TensorFlow has all that it uses"
+    end = " or later" if not last else f" to {version_text(last)}" if last > needs.release else ""
+    gaps = f", but not {', '.join(map(version_text, needs.gaps))}" if needs.gaps else ""
+    return f"TensorFlow {first}{end}{gaps}"
+
+
+def reason_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
+    graph, needs = analysis.graph, analysis.needs
+    if graph.format is Format.PYTHON:
         return
-    rows: list[list[Inline]] = [[*_release(needs, links)] if graph.loaders else ["TensorFlow.js"]]
+    rows: list[list[Inline]] = [[*_release(needs, links)]] if graph.loaders else []
     for package, ops in needs.packages.items() if graph.loaders else ():
         statement: list[Inline] = [" (", code(package.statement), ")"] if package.statement else []
         rows.append([package.title, *statement, ", for ", *_ops(ops, links)])
@@ -39,7 +73,7 @@ def needs_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
     if needs.python_ops:
         rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
     for index, row in enumerate(rows):
-        yield Line(row, "tf-needs", "" if index else "needs")
+        yield Line(row, "tf-reason", "" if index else "it needs")
 
 
 def _ops(names: Sequence[str], links: OpLinks) -> Iterator[Inline]:
@@ -77,7 +111,7 @@ def _release(needs: Needs, links: OpLinks) -> Iterator[Inline]:
     if needs.last_release:
         yield f" No later than {version_text(needs.last_release)}, for "
         yield from [*_reasons(needs.last_deciders, links), "."]
-    if needs.ignored:
-        honoured = version_text(max(decider.version for decider in needs.ignored))
+    if ignored := [decider for decider in needs.ignored if decider.attr != _ONLY_FOR_MESSAGES]:
+        honoured = version_text(max(decider.version for decider in ignored))
         yield f" Releases before {honoured} pass over "
-        yield from [*_reasons(needs.ignored, links), "."]
+        yield from [*_reasons(ignored, links), "."]

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from html import escape
 
 from sphinxext.tfops.render import STATIC
-from sphinxext.tfops.render.content import Content
-from sphinxext.tfops.render.escaping import visible
+from sphinxext.tfops.render.content import Code, Content
+from sphinxext.tfops.render.escaping import visible, visible_lines
 from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
 
 GENERATOR = '<meta name="generator" content="sphinxext-tfops">'
@@ -13,6 +13,7 @@ _THEME = """
 :root { color-scheme: light dark; }
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 0 auto; padding: 1rem; }
 h1 { overflow-wrap: anywhere; }
+pre { background: var(--tf-shade); overflow-x: auto; padding: 0.6em 0.8em; }
 a { color: light-dark(#0b57d0, #8ab4f8); }
 """
 
@@ -21,8 +22,10 @@ def standalone_page(title: str, contents: Iterable[Content]) -> str:
     body: list[str] = []
 
     def as_text(content: Delegated, is_inline: bool) -> None:
-        # Only a formula in a custom op's note can come here.
-        body.append(escape(str(content[0])))
+        if isinstance(content, Code):
+            body.append(f"<pre>{escape(visible_lines(content.text))}</pre>\n")
+        else:  # A formula in a custom op's note.
+            body.append(escape(str(content[0])))
 
     HtmlWriter(body, as_text).blocks(contents)
     style, script = (

@@ -1,0 +1,278 @@
+"""A few lines that load a model and call it, and that run as they are pasted."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from sphinxext.tfops.graph.address import Address
+from sphinxext.tfops.graph.checks.finding import refusals, refusing
+from sphinxext.tfops.graph.model import Format, Loader
+from sphinxext.tfops.graph.ops import decoders, traits
+from sphinxext.tfops.graph.saved import Spec
+from sphinxext.tfops.graph.saved_calls import Argument
+from sphinxext.tfops.graph.views.encodings import encoding_of
+from sphinxext.tfops.graph.views.model import MEASURE, Terminal, View
+from sphinxext.tfops.render.content import Code
+from sphinxext.tfops.render.graph import samples
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.samples import NoCodeError, quoted, sizes_for
+from sphinxext.tfops.values import DType
+
+MAX_LINES = 300
+_WIDTH = 80
+_Sample = Callable[[DType | None, list[int], str], str]
+
+
+def calling_code(context: GraphContext) -> Code | None:
+    analysis, view, address = context.analysis, context.view, context.address
+    is_refused = {*refusing(refusals(analysis.faults))} - {Loader.CPP}
+    # An output inside a function can't be fetched.
+    can_fetch = view.outputs and all(one.tensors for one in view.outputs)
+    if address is None or is_refused or analysis.needs.python_ops or not can_fetch:
+        return None
+    try:
+        if analysis.graph.format is Format.TFJS:
+            language, lines = "javascript", [*_javascript(view, address)]
+        else:
+            language, lines = "python", _Python(context, address).lines()
+    except NoCodeError:
+        return None
+    text = "\n".join(lines)
+    return Code(text, language) if text.count("\n") < MAX_LINES else None
+
+
+def _listed(opening: str, items: Sequence[str], closing: str, indent: str = "") -> list[str]:
+    line = f"{indent}{opening}{', '.join(items)}{closing}"
+    if len(line) <= _WIDTH or not items:
+        return [line]
+    return [indent + opening, *(f"{indent}    {item}," for item in items), indent + closing]
+
+
+def _wanted(view: View) -> list[Terminal]:
+    return [one for one in view.outputs if one.remark != MEASURE]
+
+
+def _must_be_fed(view: View) -> Iterator[Terminal]:
+    for terminal in view.inputs:
+        wired = terminal.edge.source.wired if terminal.edge else None
+        has_default = wired and (wired.constant or wired.node.op == traits.OPTIONAL_PLACEHOLDER)
+        if terminal.key or not has_default:
+            yield terminal
+
+
+def _javascript(view: View, address: Address) -> Iterator[str]:
+    def value(terminal: Terminal) -> str:
+        name, sizes = samples.type_name(terminal.dtype), sizes_for(terminal.shape)
+        if name == "string":
+            return f'tf.fill({sizes}, "text")'
+        kind = "int32" if "int" in name else "bool" if name == "bool" else ""
+        return f'tf.zeros({sizes}, "{kind}")' if kind else f"tf.zeros({sizes})"
+
+    def node(terminal: Terminal) -> str:
+        if len(terminal.tensors) != 1:
+            raise NoCodeError
+        return quoted(terminal.tensors[0].removesuffix(":0"))
+
+    yield from ['import * as tf from "@tensorflow/tfjs";', ""]
+    yield f"const model = await tf.loadGraphModel({quoted(address.path)});"
+    feeds = [f"{node(one)}: {value(one)}" for one in _must_be_fed(view)]
+    yield from _listed("const inputs = {", feeds, "};")
+    fetches = [*map(node, _wanted(view))]
+    yield from _listed("const outputs = await model.executeAsync(inputs, [", fetches, "]);")
+
+
+class _Python:
+    def __init__(self, context: GraphContext, address: Address) -> None:
+        self.context, self.address = context, address
+        self.view, self.graph = context.view, context.analysis.graph
+        self.path = quoted(address.path)
+        self.imports = ["import tensorflow as tf"]
+        #: The lines that make encoded inputs.
+        self.setup: list[str] = []
+
+    def lines(self) -> list[str]:
+        view, needs = self.view, self.context.analysis.needs
+        if view.is_of_function:
+            body = [self.load(), *self.function_call()]
+        elif self.has_python_signature():
+            body = [self.load(), *self.signature_call()]
+        else:
+            body = [*self.session()]
+        self.imports += [package.statement for package in needs.packages if package.statement]
+        if needs.custom_ops or needs.unknown_ops or not all(it.statement for it in needs.packages):
+            self.imports.append("# First load its custom ops, with tf.load_op_library.")
+        shapes = [one.shape for one in _must_be_fed(view) if one.dtype != "string"]
+        if any(shape is None or shape.dims is None for shape in shapes):
+            body.insert(0, "# Where the file gives an input no shape, a scalar stands in for it.")
+        return [*self.imports, "", *self.setup, *body]
+
+    def has_python_signature(self) -> bool:
+        """Whether ``tf.saved_model.load`` gives a function that takes just the keys shown."""
+        view, graph = self.view, self.graph
+        if graph.format is not Format.SAVED_MODEL or not view.signature or view.is_chosen:
+            return False
+        return all(one.key and len(one.tensors) == 1 for one in view.inputs)
+
+    def tags(self) -> str:
+        return f"[{', '.join(map(quoted, self.graph.tags))}]"
+
+    def load(self) -> str:
+        tags = f", tags={self.tags()}" if self.graph.tag_sets[1:] else ""
+        return f"model = tf.saved_model.load({self.path}{tags})"
+
+    def value(self, terminal: Terminal, sample: _Sample) -> str:
+        sizes, text = sizes_for(terminal.shape), '"text"'
+        if (encoding := encoding_of(terminal)).name:
+            text = f"encoded_{len(self.setup)}" if self.setup else "encoded"
+            self.setup += [*samples.encoded(encoding, text), ""]
+            has_rank = terminal.shape and terminal.shape.dims is not None
+            sizes = [1] if encoding.name == decoders.EXAMPLE and not has_rank else sizes
+        return sample(terminal.dtype, sizes, text)
+
+    def signature_call(self) -> Iterator[str]:
+        values = {one.key: self.value(one, samples.tensor) for one in self.view.inputs}
+        if self.graph.loading.object_graph:
+            values |= self.parts_of_composites()
+        opening = f"outputs = model.signatures[{quoted(self.view.signature)}]("
+        yield from _listed(opening, samples.keywords(values), ")")
+
+    def parts_of_composites(self) -> dict[str, str]:
+        """A signature takes a sparse or ragged `x` as `x`, `x_1`, …, which must fit together."""
+        inputs = {one.key: one for one in self.view.inputs}
+        plain = {spec.key for one in self.graph.saved.functions.values() for spec in one.inputs}
+
+        def index_dims(key: str) -> tuple[int, ...]:
+            one = inputs.get(key)
+            is_index = one and one.dtype == "int64" and key not in plain
+            return (one.shape.dims or ()) if one and one.shape and is_index else ()
+
+        values = {}
+        for key, first in inputs.items():
+            rank = index_dims(f"{key}_2")
+            if rank and first.shape and first.shape.dims == (-1, *rank) and rank[0] > 0:
+                values[key] = f"tf.zeros([1, {rank[0]}], tf.int64)"
+                values[f"{key}_2"] = f"tf.ones([{rank[0]}], tf.int64)"
+                continue
+            level = 1
+            while index_dims(f"{key}_{level}") == (-1,) and f"{key}_{level}" not in values:
+                values[f"{key}_{level}"] = "tf.constant([0, 1], tf.int64)"
+                level += 1
+        return values
+
+    def function_call(self) -> Iterator[str]:
+        call = self.graph.calls.get(self.view.signature)
+        if call is None:
+            raise NoCodeError
+        target = "model"
+        for key, is_item in call.steps:
+            if isinstance(key, int) or is_item:
+                target += f"[{key if isinstance(key, int) else quoted(key)}]"
+            elif samples.is_name(key):
+                target += f".{key}"
+            else:
+                target = f"getattr({target}, {quoted(key)})"
+        terminals = {one.key: one for one in self.view.inputs}
+        positional = [
+            self.argument(one, terminals, f"args_{n}") for n, one in enumerate(call.positional)
+        ]
+        named = {key: self.argument(one, terminals, key) for key, one in call.keywords.items()}
+        yield from _listed(f"outputs = {target}(", [*positional, *samples.keywords(named)], ")")
+
+    def argument(self, value: Argument, terminals: dict[str, Terminal], key: str) -> str:
+        match value:
+            case Spec(kind="") if key in terminals:
+                return self.value(terminals[key], samples.tensor)
+            case Spec():
+                return _from_spec(value)
+            case dict():
+                pairs = (
+                    f"{quoted(name)}: {self.argument(item, terminals, f'{key}.{name}')}"
+                    for name, item in value.items()
+                )
+                return f"{{{', '.join(pairs)}}}"
+            case list() | tuple():
+                items = [self.argument(it, terminals, f"{key}.{n}") for n, it in enumerate(value)]
+                text = ", ".join(items)
+                if isinstance(value, list):
+                    return f"[{text}]"
+                return f"({text},)" if len(items) == 1 else f"({text})"
+            case str() if not self.context.strings:
+                raise NoCodeError
+            case str():
+                return quoted(value)
+            case float() if not math.isfinite(value):
+                return f'float("{value}")'
+        return repr(value)
+
+    def session(self) -> Iterator[str]:
+        feeds = [f"{quoted(name)}: {value}" for name, value in self.feeds()]
+        if any(": np." in feed for feed in feeds):
+            self.imports.insert(0, "import numpy as np")
+        if self.graph.format is Format.GRAPH_DEF:
+            yield from self.graph_def()
+        yield "with tf.compat.v1.Session(graph=tf.Graph()) as session:"
+        yield from (f"    {line}" for line in self.restore())
+        yield from _listed("inputs = {", feeds, "}", "    ")
+        fetches = [quoted(name) for one in _wanted(self.view) for name in one.tensors]
+        yield from _listed("outputs = session.run([", fetches, "], inputs)", "    ")
+
+    def feeds(self) -> Iterator[tuple[str, str]]:
+        ports = self.graph.signatures.get(self.view.signature)
+        kinds = {port.key: port.kind for port in ports.inputs} if ports else {}
+        for one in _must_be_fed(self.view):
+            kind, sizes = kinds.get(one.key), sizes_for(one.shape)
+            if kind == "sparse":
+                sizes = sizes or [1, 1]
+                values = [str([[0] * len(sizes)]), samples.array(one.dtype, [1]), str(sizes)]
+            elif kind == "ragged":
+                splits = ["[0, 1]"] * (len(one.tensors) - 1)
+                values = [samples.array(one.dtype, [1, *sizes[len(one.tensors) :]]), *splits]
+            else:
+                values = [self.value(one, samples.array)]
+            if len(values) != len(one.tensors):
+                raise NoCodeError
+            for name, value in zip(one.tensors, values, strict=True):
+                yield name if ":" in name else f"{name}:0", value
+
+    def graph_def(self) -> Iterator[str]:
+        address = self.address
+        if address.is_text or address.is_json:
+            module = "text_format" if address.is_text else "json_format"
+            self.imports.append(f"from google.protobuf import {module}")
+            yield f'with open({self.path}, encoding="utf-8-sig") as file:'
+            yield f"    graph_def = {module}.Parse(file.read(), tf.compat.v1.GraphDef())"
+        else:
+            yield f'with open({self.path}, "rb") as file:'
+            yield "    graph_def = tf.compat.v1.GraphDef.FromString(file.read())"
+
+    def restore(self) -> Iterator[str]:
+        graph, parameters = self.graph, self.view.parameters
+        if graph.format is Format.SAVED_MODEL:
+            yield f"tf.compat.v1.saved_model.load(session, {self.tags()}, {self.path})"
+            return
+        layers = self.view.layers
+        entries = layers.flow.entries if layers and parameters else ()
+        sources = [edge.source for entry in entries for edge in entry.inputs]
+        has_variables = any(entry.is_variable for entry in (*entries, *sources))
+        if graph.format is Format.GRAPH_DEF:
+            if has_variables:  # Their values are not in the file.
+                raise NoCodeError
+            yield 'tf.import_graph_def(graph_def, name="")'
+        else:
+            load = f"tf.compat.v1.train.import_meta_graph({self.path}, clear_devices=True)"
+            yield f"saver = {load}" if has_variables else load
+            if has_variables:
+                yield f"saver.restore(session, {quoted(self.address.path.removesuffix('.meta'))})"
+        if fills := [quoted(node.name) for node in graph.nodes if node.op in traits.TABLE_FILLS]:
+            yield from _listed("session.run([", fills, "])")
+
+
+def _from_spec(spec: Spec) -> str:
+    dense = samples.tensor(spec.dtype, sizes_for(spec.shape))
+    if spec.kind == "sparse":
+        return f"tf.sparse.from_dense({dense})"
+    if spec.kind == "ragged":
+        sizes = sizes_for(spec.shape)
+        value = samples.tensor(spec.dtype, [1, *sizes[spec.tensors :]])
+        splits = [[0, 1]] * (spec.tensors - 1)
+        return f"tf.RaggedTensor.from_nested_row_splits({value}, {splits})"
+    return dense
