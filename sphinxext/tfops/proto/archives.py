@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from sphinxext.tfops.proto.keras_files import KerasFileError
+
 # Matched against the start of the file.
 _KINDS = (
     (rb"PK\x03\x04", "a zip archive"),
@@ -31,9 +33,7 @@ def explain_archive(path: Path, head: bytes) -> str:
     if names & {"saved_model.pb", "saved_model.pbtxt"}:
         return f"this is a SavedModel in {kind}; unpack it and give the model's folder"
     if head.startswith(b"PK") and names & {"metadata.json", "model.weights.h5"}:
-        return (
-            "this is a Keras .keras model; export it with model.export(FOLDER) and give that folder"
-        )
+        raise KerasFileError("a Keras .keras model", path)
     if "data.pkl" in names:
         return "this is a PyTorch model; give a TensorFlow model"
     return f"this is {kind}; unpack it and give the file or folder inside"

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from sphinxext.tfops.proto.formats import FileFormat
+from sphinxext.tfops.proto.keras_files import KerasFileError
 
 OP_LIST_GIVEN = (
     "this is a list of op definitions; name it in tfops_sources, or in tf-ops's :source:"
 )
 _FORMATS = "a GraphDef, SavedModel, .meta file, event file or TensorFlow.js graph model"
-_EXPORT = "export it with model.export(FOLDER) and give that folder"
 _BESIDE = "which holds no graph; give the saved_model.pb beside it, or their folder"
 _CHECKPOINT = (
     "which holds only values; give the checkpoint's .meta file, or the SavedModel's folder"
@@ -19,7 +19,6 @@ _SOURCE_MODEL = "give the SavedModel or GraphDef that it was converted from"
 # Matched against the start of the file.
 _BINARY = (
     (rb"....TFL3", f"a TensorFlow Lite model; {_SOURCE_MODEL}"),
-    (rb"\x89HDF\r\n", f"an HDF5 file, such as a Keras .h5 model; {_EXPORT}"),
     (rb"\x7fELF", "a compiled library; `tfops dump` lists the ops in one"),
     (rb"\n.{0,9}\x1a\x04root\"", f"a SavedModel's keras_metadata.pb, {_BESIDE}"),
     (rb"\x08\x03\Z", f"a TensorFlow Hub module's tfhub_module.pb, {_BESIDE}"),
@@ -44,6 +43,9 @@ _TEXT = (
 
 
 def explain_binary(path: Path, head: bytes) -> str:
+    """Raises KerasFileError, whose message depends on how the author wrote the path."""
+    if head.startswith(b"\x89HDF\r\n"):
+        raise KerasFileError("an HDF5 file, such as a Keras .h5 model", path)
     # A checkpoint's data is raw numbers: only its name tells.
     if re.search(r"\.data-\d+-of-\d+$", path.name, re.IGNORECASE):
         return f"this is a checkpoint's data file, {_CHECKPOINT}"

@@ -34,8 +34,10 @@ def terminal_rows(
     if not terminals:
         yield Line([Span("none", "tf-quiet")], label=f"{side}s")
     rows = [
-        [_row(context, one, side, side_label(side, index, len(terminals)))]
-        + [*context.notes.get(one, ())]
+        [
+            _row(context, one, side, side_label(side, index, len(terminals))),
+            *context.notes.get(one, ()),
+        ]
         for index, one in enumerate(terminals)
     ]
     shown = len(rows) if len(rows) <= MAX_OPEN_TERMINALS + 2 else MAX_OPEN_TERMINALS
