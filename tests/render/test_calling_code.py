@@ -53,7 +53,7 @@ def test_signatures_of_tensorflow_2(tf, project, run):
         'odd "name"': traced(
             lambda a, b: {"y": a + tf.cast(b, tf.float32) + 1},
             tf.TensorSpec([], name="my-input/1"),
-            tf.TensorSpec([], tf.int64, name="B:c"),
+            tf.TensorSpec([], tf.int64, name="b.c"),
         ),
         "text": traced(lambda x: {"y": tf.strings.length(x)}, strings),
         "example": traced(parse, strings),
@@ -139,6 +139,19 @@ def test_frozen_graphs(tf, project, run, name):
     forms = {"g.pbtxt": f"\ufeff{graph_def}", "g.json": json_format.MessageToJson(graph_def)}
     project.write(name, forms.get(name, graph_def.SerializeToString()))
     np.testing.assert_array_equal(run(name), [[8]])
+
+
+def test_an_input_of_unknown_rank_gets_a_shape_that_fits_or_no_lines(tf, project, run):
+    for channels in (3, 5):
+        with tf.Graph().as_default() as graph:
+            image = tf.compat.v1.placeholder(tf.float32, None, "image")
+            tf.raw_ops.Conv2D(
+                input=image, filter=tf.ones([1, 1, channels, 2]), strides=[1] * 4, padding="SAME"
+            )
+        project.write(f"{channels}.pb", graph.as_graph_def().SerializeToString())
+    assert run("3.pb")[0].shape == (1, 224, 224, 2)
+    assert code_of(project, "5.pb") is None
+    assert run("5.pb", input_shapes="image=1x4x4x5")[0].shape == (1, 4, 4, 2)
 
 
 def test_only_the_last_part_of_a_path_outside_is_published(project):

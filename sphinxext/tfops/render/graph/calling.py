@@ -11,11 +11,12 @@ from sphinxext.tfops.graph.saved import Spec
 from sphinxext.tfops.graph.saved_calls import Argument
 from sphinxext.tfops.graph.views.encodings import encoding_of
 from sphinxext.tfops.graph.views.model import MEASURE, Terminal, View
+from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
 from sphinxext.tfops.render.content import Code
 from sphinxext.tfops.render.graph import samples
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.samples import NoCodeError, quoted, sizes_for
-from sphinxext.tfops.values import DType
+from sphinxext.tfops.values import DType, Shape
 
 MAX_LINES = 300
 _WIDTH = 80
@@ -24,14 +25,17 @@ _Sample = Callable[[DType | None, list[int], str], str]
 
 def calling_code(context: GraphContext) -> Code | None:
     analysis, view, address = context.analysis, context.view, context.address
-    is_refused = {*refusing(refusals(analysis.faults))} - {Loader.CPP}
+    refused_by = {*refusing(refusals(analysis.faults))}
+    # A session loads a TensorFlow 1 model that only tf.saved_model.load refuses.
+    has_way = {Loader.CPP} if analysis.graph.loading.object_graph else {Loader.PYTHON}
+    is_refused = refused_by not in (set(), {Loader.CPP}, has_way)
     # An output inside a function can't be fetched.
     can_fetch = view.outputs and all(one.tensors for one in view.outputs)
     if address is None or is_refused or analysis.needs.python_ops or not can_fetch:
         return None
     try:
         if analysis.graph.format is Format.TFJS:
-            language, lines = "javascript", [*_javascript(view, address)]
+            language, lines = "javascript", [*_javascript(context, address)]
         else:
             language, lines = "python", _Python(context, address).lines()
     except NoCodeError:
@@ -59,9 +63,29 @@ def _must_be_fed(view: View) -> Iterator[Terminal]:
             yield terminal
 
 
-def _javascript(view: View, address: Address) -> Iterator[str]:
+def _has_rank(terminal: Terminal) -> bool:
+    return terminal.shape is not None and terminal.shape.dims is not None
+
+
+def _stand_in(context: GraphContext) -> Shape | None:
+    """The shape to give the inputs of unknown rank, if there are any."""
+    unranked = [
+        one
+        for one in _must_be_fed(context.view)
+        if len(one.tensors) == 1 and not _has_rank(one) and not encoding_of(one).name
+    ]
+    shape = fitting_shape(context.analysis.shapes, context.view, unranked) if unranked else None
+    if unranked and shape is None:
+        raise NoCodeError
+    return shape
+
+
+def _javascript(context: GraphContext, address: Address) -> Iterator[str]:
+    view, stand_in = context.view, _stand_in(context)
+
     def value(terminal: Terminal) -> str:
-        name, sizes = samples.type_name(terminal.dtype), sizes_for(terminal.shape)
+        name = samples.type_name(terminal.dtype)
+        sizes = sizes_for(terminal.shape if _has_rank(terminal) else stand_in)
         if name == "string":
             return f'tf.fill({sizes}, "text")'
         kind = "int32" if "int" in name else "bool" if name == "bool" else ""
@@ -88,6 +112,7 @@ class _Python:
         self.imports = ["import tensorflow as tf"]
         #: The lines that make encoded inputs.
         self.setup: list[str] = []
+        self.stand_in = _stand_in(context)
 
     def lines(self) -> list[str]:
         view, needs = self.view, self.context.analysis.needs
@@ -97,20 +122,27 @@ class _Python:
             body = [self.load(), *self.signature_call()]
         else:
             body = [*self.session()]
-        self.imports += [package.statement for package in needs.packages if package.statement]
+        self.imports += [it.statement for it in needs.packages if it.module != "tensorflow"]
         if needs.custom_ops or needs.unknown_ops or not all(it.statement for it in needs.packages):
             self.imports.append("# First load its custom ops, with tf.load_op_library.")
-        shapes = [one.shape for one in _must_be_fed(view) if one.dtype != "string"]
-        if any(shape is None or shape.dims is None for shape in shapes):
-            body.insert(0, "# Where the file gives an input no shape, a scalar stands in for it.")
-        return [*self.imports, "", *self.setup, *body]
+        if self.stand_in:
+            body.insert(0, f"# Where the file gives an input no shape, {self.stand_in} is a guess.")
+        return [*filter(None, self.imports), "", *self.setup, *body]
 
     def has_python_signature(self) -> bool:
         """Whether ``tf.saved_model.load`` gives a function that takes just the keys shown."""
         view, graph = self.view, self.graph
         if graph.format is not Format.SAVED_MODEL or not view.signature or view.is_chosen:
             return False
+        if Loader.PYTHON in refusing(refusals(self.context.analysis.faults)) or self.table_fills():
+            return False
         return all(one.key and len(one.tensors) == 1 for one in view.inputs)
+
+    def table_fills(self) -> list[str]:
+        """The nodes that fill tables, where no loader runs them."""
+        if self.graph.format is Format.SAVED_MODEL and self.graph.loading.init_ops is not None:
+            return []
+        return [quoted(node.name) for node in self.graph.nodes if node.op in traits.TABLE_FILLS]
 
     def tags(self) -> str:
         return f"[{', '.join(map(quoted, self.graph.tags))}]"
@@ -120,12 +152,13 @@ class _Python:
         return f"model = tf.saved_model.load({self.path}{tags})"
 
     def value(self, terminal: Terminal, sample: _Sample) -> str:
-        sizes, text = sizes_for(terminal.shape), '"text"'
+        shape = terminal.shape if _has_rank(terminal) else self.stand_in
+        sizes, text = sizes_for(shape), '"text"'
         if (encoding := encoding_of(terminal)).name:
             text = f"encoded_{len(self.setup)}" if self.setup else "encoded"
             self.setup += [*samples.encoded(encoding, text), ""]
-            has_rank = terminal.shape and terminal.shape.dims is not None
-            sizes = [1] if encoding.name == decoders.EXAMPLE and not has_rank else sizes
+            if not _has_rank(terminal):
+                sizes = [1] if encoding.name == decoders.EXAMPLE else []
         return sample(terminal.dtype, sizes, text)
 
     def signature_call(self) -> Iterator[str]:
@@ -211,6 +244,8 @@ class _Python:
             yield from self.graph_def()
         yield "with tf.compat.v1.Session(graph=tf.Graph()) as session:"
         yield from (f"    {line}" for line in self.restore())
+        if fills := self.table_fills():
+            yield from _listed("session.run([", fills, "])", "    ")
         yield from _listed("inputs = {", feeds, "}", "    ")
         fetches = [quoted(name) for one in _wanted(self.view) for name in one.tensors]
         yield from _listed("outputs = session.run([", fetches, "], inputs)", "    ")
@@ -262,8 +297,6 @@ class _Python:
             yield f"saver = {load}" if has_variables else load
             if has_variables:
                 yield f"saver.restore(session, {quoted(self.address.path.removesuffix('.meta'))})"
-        if fills := [quoted(node.name) for node in graph.nodes if node.op in traits.TABLE_FILLS]:
-            yield from _listed("session.run([", fills, "])")
 
 
 def _from_spec(spec: Spec) -> str:

@@ -21,7 +21,7 @@ from sphinxext.tfops.render.graph.calling import calling_code
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.faults import fault_rows
 from sphinxext.tfops.render.graph.labels import label_rows
-from sphinxext.tfops.render.graph.needs import needs_line, reason_lines
+from sphinxext.tfops.render.graph.needs import needs_in_short, needs_lines
 from sphinxext.tfops.render.graph.signatures import names, signature_rows
 from sphinxext.tfops.render.graph.terminals import terminal_rows
 from sphinxext.tfops.values import byte_size, clipped, counted, rounded_count
@@ -41,7 +41,7 @@ def render_header(context: GraphContext) -> Box:
         *([Line(shown, label="shown")] if shown else ()),
         Line([_size(context)], label="size"),
         *_assets(context),
-        *needs_line(context.analysis),
+        *needs_in_short(context.analysis),
         *fault_rows(context),
         _fold(context),
     ]
@@ -53,11 +53,12 @@ def _fold(context: GraphContext) -> Fold:
     content: list[Content] = [
         Line([*_file(context)], label="file"),
         Line([_nodes(context)], label="nodes"),
-        *reason_lines(context.analysis, context.op_links),
+        *needs_lines(context.analysis, context.op_links, "requires"),
     ]
     if signatures := [*signature_rows(context)]:
         count = len(real_signatures(context.analysis.graph))
-        topics += [counted(count, "signature"), "tensor names"] if count else ["saved functions"]
+        how_many = "signature" if count == 1 else counted(count, "signature")
+        topics += [how_many, "tensor names"] if count else ["saved functions"]
         content += signatures
     if lines := calling_code(context):
         topics.append("how to call it")

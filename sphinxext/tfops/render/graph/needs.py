@@ -17,13 +17,13 @@ MAX_OPS = 30
 _ONLY_FOR_MESSAGES = "debug_name"
 
 
-def needs_line(analysis: Analysis) -> Iterator[Line]:
-    """In a few words. `reason_lines` says why."""
+def needs_in_short(analysis: Analysis) -> Iterator[Line]:
+    """In a few words. `needs_lines` says why."""
     if analysis.graph.format is not Format.PYTHON:  # Nobody loads a trace, so it needs nothing.
-        yield Line(["; ".join(_in_short(analysis))], "tf-needs", "needs")
+        yield Line(["; ".join(_phrases(analysis))], "tf-needs", "needs")
 
 
-def _in_short(analysis: Analysis) -> Iterator[str]:
+def _phrases(analysis: Analysis) -> Iterator[str]:
     graph, needs = analysis.graph, analysis.needs
     yield _releases(needs) if graph.loaders else "TensorFlow.js"
     yield from (package.title for package in needs.packages if graph.loaders)
@@ -35,7 +35,7 @@ def _in_short(analysis: Analysis) -> Iterator[str]:
     if needs.python_types:
         yield "in Python, the code of its own types"
     if needs.keras_2:
-        yield "in Python from 2.16 on, tf_keras"
+        yield "tf_keras (in Python, from TensorFlow 2.16 on)"
     if needs.python_ops:
         yield "the Python process that built it"
 
@@ -49,11 +49,11 @@ def _releases(needs: Needs) -> str:
     return f"TensorFlow {first}{end}{gaps}"
 
 
-def reason_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
+def needs_lines(analysis: Analysis, links: OpLinks, label: str = "needs") -> Iterator[Line]:
     graph, needs = analysis.graph, analysis.needs
     if graph.format is Format.PYTHON:
         return
-    rows: list[list[Inline]] = [[*_release(needs, links)]] if graph.loaders else []
+    rows: list[list[Inline]] = [[*_release(needs, links)] if graph.loaders else ["TensorFlow.js"]]
     for package, ops in needs.packages.items() if graph.loaders else ():
         statement: list[Inline] = [" (", code(package.statement), ")"] if package.statement else []
         rows.append([package.title, *statement, ", for ", *_ops(ops, links)])
@@ -73,7 +73,7 @@ def reason_lines(analysis: Analysis, links: OpLinks) -> Iterator[Line]:
     if needs.python_ops:
         rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
     for index, row in enumerate(rows):
-        yield Line(row, "tf-reason", "" if index else "it needs")
+        yield Line(row, "tf-reason", "" if index else label)
 
 
 def _ops(names: Sequence[str], links: OpLinks) -> Iterator[Inline]:

@@ -36,7 +36,9 @@ def signature_rows(context: GraphContext) -> Iterator[Content]:
     has_choice = len(signatures) + len(functions) > 1 and not view.is_chosen
 
     def head(name: str, is_shown: bool, *remarks: Inline) -> Line:
-        mark = ["  ", Span("(shown above)", "tf-quiet")] if is_shown and has_choice else []
+        mark: list[Inline] = (
+            ["  ", Span("(shown above)", "tf-quiet")] if is_shown and has_choice else []
+        )
         return Line([code(clipped(name), "tf-name"), *remarks, *mark])
 
     if signatures:

@@ -22,10 +22,10 @@ def side_label(side: str, index: int, count: int) -> str:
 
 def typed(dtype: DType | None, shape: Shape | None, *remarks: str) -> Iterator[Inline]:
     if text := type_text(dtype, shape):
-        yield from ["  ", code(text, "tf-type")]
+        yield from ("  ", code(text, "tf-type"))
     rank = "unknown rank" if text.endswith(str(Shape(None))) else ""
     if remark := "; ".join(filter(None, (rank, *remarks))):
-        yield from ["  ", Span(f"({remark})", "tf-quiet")]
+        yield from ("  ", Span(f"({remark})", "tf-quiet"))
 
 
 def terminal_rows(
