@@ -10,7 +10,7 @@ from sphinxext.tfops.graph.ops import decoders, traits
 from sphinxext.tfops.graph.saved import Spec
 from sphinxext.tfops.graph.saved_calls import Argument
 from sphinxext.tfops.graph.views.encodings import encoding_of
-from sphinxext.tfops.graph.views.model import MEASURE, Terminal, View
+from sphinxext.tfops.graph.views.model import MEASURE, Edge, Terminal, View
 from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
 from sphinxext.tfops.render.content import Code
 from sphinxext.tfops.render.graph import samples
@@ -288,6 +288,8 @@ class _Python:
         entries = layers.flow.entries if layers and parameters else ()
         sources = [edge.source for entry in entries for edge in entry.inputs]
         has_variables = any(entry.is_variable for entry in (*entries, *sources))
+        if any(it.op == traits.PLACEHOLDER and Edge(it, 0).dtype == "resource" for it in sources):
+            raise NoCodeError  # A table or variable that stayed behind in the program.
         if graph.format is Format.GRAPH_DEF:
             if has_variables:  # Their values are not in the file.
                 raise NoCodeError
