@@ -13,7 +13,12 @@ from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.model import ViewOptions
 from sphinxext.tfops.proto.schema import new_message
-from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes, tensor_from_proto
+from sphinxext.tfops.proto.tensors import (
+    HEAD_ELEMENTS,
+    HEAD_STRINGS,
+    element_bytes,
+    tensor_from_proto,
+)
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.values import value_text
@@ -92,7 +97,8 @@ def test_large_tensors_keep_their_start_and_their_size(tf, tmp_path, as_text):
     path.write_bytes(str(graph_def).encode() if as_text else graph_def.SerializeToString())
     tensors = {node.name: node.attrs["value"] for node in read_graph(path).nodes}
     assert {name: one.head for name, one in tensors.items()} == {
-        name: (value,) * HEAD_ELEMENTS for name, value in values.items()
+        name: (value,) * (HEAD_STRINGS if isinstance(value, bytes) else HEAD_ELEMENTS)
+        for name, value in values.items()
     }
     assert tensors["tensor_content"].content_bytes == 200_000
 

@@ -36,6 +36,7 @@ PARTIAL_READS = ops("ResourceGather ResourceGatherNd")
 TABLES = re.compile(r"(Mutable(Dense)?|Anonymous)?HashTable.*")
 #: Each takes a table, its keys and its values.
 TABLE_FILLS = ops("InitializeTable InitializeTableV2 LookupTableImport LookupTableImportV2")
+TABLE_FILLS_FROM_FILES = ops("InitializeTableFromTextFile InitializeTableFromTextFileV2")
 
 # Nodes that compute nothing of their inputs' values.
 IDENTITY, IDENTITIES, NO_OP = "Identity", "IdentityN", "NoOp"

@@ -1,7 +1,7 @@
-"""A few lines that load a model and call it, and that run as they are pasted."""
+"""The lines for Python: through a signature, a saved function or a session."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.checks.finding import refusals, refusing
@@ -10,101 +10,23 @@ from sphinxext.tfops.graph.ops import decoders, traits
 from sphinxext.tfops.graph.saved import Spec
 from sphinxext.tfops.graph.saved_calls import Argument
 from sphinxext.tfops.graph.views.encodings import encoding_of
-from sphinxext.tfops.graph.views.model import MEASURE, Edge, Terminal, View
-from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
-from sphinxext.tfops.render.content import Code
-from sphinxext.tfops.render.graph import samples
+from sphinxext.tfops.graph.views.model import Edge, Terminal
+from sphinxext.tfops.render.graph.calling import samples
+from sphinxext.tfops.render.graph.calling.ends import (
+    has_rank,
+    listed,
+    must_be_fed,
+    stand_in_shape,
+    wanted,
+)
+from sphinxext.tfops.render.graph.calling.samples import NoCodeError, quoted, sizes_for
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.graph.samples import NoCodeError, quoted, sizes_for
-from sphinxext.tfops.values import DType, Shape
+from sphinxext.tfops.values import DType
 
-MAX_LINES = 300
-_WIDTH = 80
 _Sample = Callable[[DType | None, list[int], str], str]
 
 
-def calling_code(context: GraphContext) -> Code | None:
-    analysis, view, address = context.analysis, context.view, context.address
-    refused_by = {*refusing(refusals(analysis.faults))}
-    # A session loads a TensorFlow 1 model that only tf.saved_model.load refuses.
-    has_way = {Loader.CPP} if analysis.graph.loading.object_graph else {Loader.PYTHON}
-    is_refused = refused_by not in (set(), {Loader.CPP}, has_way)
-    # An output inside a function can't be fetched.
-    can_fetch = view.outputs and all(one.tensors for one in view.outputs)
-    if address is None or is_refused or analysis.needs.python_ops or not can_fetch:
-        return None
-    try:
-        if analysis.graph.format is Format.TFJS:
-            language, lines = "javascript", [*_javascript(context, address)]
-        else:
-            language, lines = "python", _Python(context, address).lines()
-    except NoCodeError:
-        return None
-    text = "\n".join(lines)
-    return Code(text, language) if text.count("\n") < MAX_LINES else None
-
-
-def _listed(opening: str, items: Sequence[str], closing: str, indent: str = "") -> list[str]:
-    line = f"{indent}{opening}{', '.join(items)}{closing}"
-    if len(line) <= _WIDTH or not items:
-        return [line]
-    return [indent + opening, *(f"{indent}    {item}," for item in items), indent + closing]
-
-
-def _wanted(view: View) -> list[Terminal]:
-    return [one for one in view.outputs if one.remark != MEASURE]
-
-
-def _must_be_fed(view: View) -> Iterator[Terminal]:
-    for terminal in view.inputs:
-        wired = terminal.edge.source.wired if terminal.edge else None
-        has_default = wired and (wired.constant or wired.node.op == traits.OPTIONAL_PLACEHOLDER)
-        if terminal.key or not has_default:
-            yield terminal
-
-
-def _has_rank(terminal: Terminal) -> bool:
-    return terminal.shape is not None and terminal.shape.dims is not None
-
-
-def _stand_in(context: GraphContext) -> Shape | None:
-    """The shape to give the inputs of unknown rank, if there are any."""
-    unranked = [
-        one
-        for one in _must_be_fed(context.view)
-        if len(one.tensors) == 1 and not _has_rank(one) and not encoding_of(one).name
-    ]
-    shape = fitting_shape(context.analysis.shapes, context.view, unranked) if unranked else None
-    if unranked and shape is None:
-        raise NoCodeError
-    return shape
-
-
-def _javascript(context: GraphContext, address: Address) -> Iterator[str]:
-    view, stand_in = context.view, _stand_in(context)
-
-    def value(terminal: Terminal) -> str:
-        name = samples.type_name(terminal.dtype)
-        sizes = sizes_for(terminal.shape if _has_rank(terminal) else stand_in)
-        if name == "string":
-            return f'tf.fill({sizes}, "text")'
-        kind = "int32" if "int" in name else "bool" if name == "bool" else ""
-        return f'tf.zeros({sizes}, "{kind}")' if kind else f"tf.zeros({sizes})"
-
-    def node(terminal: Terminal) -> str:
-        if len(terminal.tensors) != 1:
-            raise NoCodeError
-        return quoted(terminal.tensors[0].removesuffix(":0"))
-
-    yield from ['import * as tf from "@tensorflow/tfjs";', ""]
-    yield f"const model = await tf.loadGraphModel({quoted(address.path)});"
-    feeds = [f"{node(one)}: {value(one)}" for one in _must_be_fed(view)]
-    yield from _listed("const inputs = {", feeds, "};")
-    fetches = [*map(node, _wanted(view))]
-    yield from _listed("const outputs = await model.executeAsync(inputs, [", fetches, "]);")
-
-
-class _Python:
+class PythonCall:
     def __init__(self, context: GraphContext, address: Address) -> None:
         self.context, self.address = context, address
         self.view, self.graph = context.view, context.analysis.graph
@@ -112,7 +34,7 @@ class _Python:
         self.imports = ["import tensorflow as tf"]
         #: The lines that make encoded inputs.
         self.setup: list[str] = []
-        self.stand_in = _stand_in(context)
+        self.stand_in = stand_in_shape(context)
 
     def lines(self) -> list[str]:
         view, needs = self.view, self.context.analysis.needs
@@ -142,6 +64,8 @@ class _Python:
         """The nodes that fill tables, where no loader runs them."""
         if self.graph.format is Format.SAVED_MODEL and self.graph.loading.init_ops is not None:
             return []
+        if any(node.op in traits.TABLE_FILLS_FROM_FILES for node in self.graph.nodes):
+            raise NoCodeError  # Only its own library knows where those files are.
         return [quoted(node.name) for node in self.graph.nodes if node.op in traits.TABLE_FILLS]
 
     def tags(self) -> str:
@@ -152,12 +76,12 @@ class _Python:
         return f"model = tf.saved_model.load({self.path}{tags})"
 
     def value(self, terminal: Terminal, sample: _Sample) -> str:
-        shape = terminal.shape if _has_rank(terminal) else self.stand_in
+        shape = terminal.shape if has_rank(terminal) else self.stand_in
         sizes, text = sizes_for(shape), '"text"'
         if (encoding := encoding_of(terminal)).name:
             text = f"encoded_{len(self.setup)}" if self.setup else "encoded"
             self.setup += [*samples.encoded(encoding, text), ""]
-            if not _has_rank(terminal):
+            if not has_rank(terminal):
                 sizes = [1] if encoding.name == decoders.EXAMPLE else []
         return sample(terminal.dtype, sizes, text)
 
@@ -166,7 +90,7 @@ class _Python:
         if self.graph.loading.object_graph:
             values |= self.parts_of_composites()
         opening = f"outputs = model.signatures[{quoted(self.view.signature)}]("
-        yield from _listed(opening, samples.keywords(values), ")")
+        yield from listed(opening, samples.keywords(values), ")")
 
     def parts_of_composites(self) -> dict[str, str]:
         """A signature takes a sparse or ragged `x` as `x`, `x_1`, …, which must fit together."""
@@ -208,7 +132,7 @@ class _Python:
             self.argument(one, terminals, f"args_{n}") for n, one in enumerate(call.positional)
         ]
         named = {key: self.argument(one, terminals, key) for key, one in call.keywords.items()}
-        yield from _listed(f"outputs = {target}(", [*positional, *samples.keywords(named)], ")")
+        yield from listed(f"outputs = {target}(", [*positional, *samples.keywords(named)], ")")
 
     def argument(self, value: Argument, terminals: dict[str, Terminal], key: str) -> str:
         match value:
@@ -245,15 +169,15 @@ class _Python:
         yield "with tf.compat.v1.Session(graph=tf.Graph()) as session:"
         yield from (f"    {line}" for line in self.restore())
         if fills := self.table_fills():
-            yield from _listed("session.run([", fills, "])", "    ")
-        yield from _listed("inputs = {", feeds, "}", "    ")
-        fetches = [quoted(name) for one in _wanted(self.view) for name in one.tensors]
-        yield from _listed("outputs = session.run([", fetches, "], inputs)", "    ")
+            yield from listed("session.run([", fills, "])", "    ")
+        yield from listed("inputs = {", feeds, "}", "    ")
+        fetches = [quoted(name) for one in wanted(self.view) for name in one.tensors]
+        yield from listed("outputs = session.run([", fetches, "], inputs)", "    ")
 
     def feeds(self) -> Iterator[tuple[str, str]]:
         ports = self.graph.signatures.get(self.view.signature)
         kinds = {port.key: port.kind for port in ports.inputs} if ports else {}
-        for one in _must_be_fed(self.view):
+        for one in must_be_fed(self.view):
             kind, sizes = kinds.get(one.key), sizes_for(one.shape)
             if kind == "sparse":
                 sizes = sizes or [1, 1]

@@ -1,0 +1,40 @@
+"""The lines for TensorFlow.js."""
+
+from collections.abc import Iterator
+
+from sphinxext.tfops.graph.address import Address
+from sphinxext.tfops.graph.views.model import Terminal
+from sphinxext.tfops.render.graph.calling import samples
+from sphinxext.tfops.render.graph.calling.ends import (
+    has_rank,
+    listed,
+    must_be_fed,
+    stand_in_shape,
+    wanted,
+)
+from sphinxext.tfops.render.graph.calling.samples import NoCodeError, quoted, sizes_for
+from sphinxext.tfops.render.graph.context import GraphContext
+
+
+def javascript_lines(context: GraphContext, address: Address) -> Iterator[str]:
+    view, stand_in = context.view, stand_in_shape(context)
+
+    def value(terminal: Terminal) -> str:
+        name = samples.type_name(terminal.dtype)
+        sizes = sizes_for(terminal.shape if has_rank(terminal) else stand_in)
+        if name == "string":
+            return f'tf.fill({sizes}, "text")'
+        kind = "int32" if "int" in name else "bool" if name == "bool" else ""
+        return f'tf.zeros({sizes}, "{kind}")' if kind else f"tf.zeros({sizes})"
+
+    def node(terminal: Terminal) -> str:
+        if len(terminal.tensors) != 1:
+            raise NoCodeError
+        return quoted(terminal.tensors[0].removesuffix(":0"))
+
+    yield from ['import * as tf from "@tensorflow/tfjs";', ""]
+    yield f"const model = await tf.loadGraphModel({quoted(address.path)});"
+    feeds = [f"{node(one)}: {value(one)}" for one in must_be_fed(view)]
+    yield from listed("const inputs = {", feeds, "};")
+    fetches = [*map(node, wanted(view))]
+    yield from listed("const outputs = await model.executeAsync(inputs, [", fetches, "]);")
