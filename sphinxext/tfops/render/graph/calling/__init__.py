@@ -1,24 +1,12 @@
 """A few lines that load a model and call it, and that run as they are pasted."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-
-from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.checks.finding import refusals, refusing
 from sphinxext.tfops.graph.model import Format, Loader
-from sphinxext.tfops.graph.ops import decoders, traits
-from sphinxext.tfops.graph.saved import Spec
-from sphinxext.tfops.graph.saved_calls import Argument
-from sphinxext.tfops.graph.views.encodings import encoding_of
-from sphinxext.tfops.graph.views.model import MEASURE, Edge, Terminal, View
-from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
 from sphinxext.tfops.render.content import Code
-from sphinxext.tfops.render.graph.calling import samples
 from sphinxext.tfops.render.graph.calling.javascript import javascript_lines
 from sphinxext.tfops.render.graph.calling.python import PythonCall
-from sphinxext.tfops.render.graph.calling.samples import NoCodeError, quoted, sizes_for
+from sphinxext.tfops.render.graph.calling.samples import NoCodeError
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.values import DType, Shape
 
 MAX_LINES = 300
 
