@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ OPS = [bundled.op(name) for name in bundled.names()]
 
 def all_notes():
     for file in (notes.SHARED, *CATEGORIES):
-        for table in ("ops", "attrs", "values"):
+        for table in ("ops", "inputs", "outputs", "attrs", "values"):
             yield from notes.table(file, table).items()
 
 
@@ -75,6 +76,23 @@ def test_every_op_attribute_and_enum_value_has_a_note():
     assert missing == []
 
 
+@pytest.mark.parametrize("category", sorted({*CATEGORIES} - {EXTERNAL}))
+def test_every_input_and_output_has_one_note_and_every_note_its_use(category):
+    registry = Registry()
+    ops = [op for op in OPS if bundled.facts(op.name).category == category]
+    for side in ("inputs", "outputs"):
+        args = [(op, arg.name) for op in ops for arg in getattr(op, side)]
+        assert [
+            f"{op.name}.{name}" for op, name in args if not registry.arg_note(op, side, name)
+        ] == []
+        keys = [key.rpartition(".") for key in notes.table(category, side)]
+        own = [f"{op}.{name}" for names, _, name in keys for op in names.split()]
+        assert [key for key, count in Counter(own).items() if count > 1] == []
+        assert {*own} - {f"{op.name}.{name}" for op, name in args} == set()
+        inherited = {name for op, name in args if f"{op.name}.{name}" not in own}
+        assert {name for names, _, name in keys if not names} == inherited
+
+
 def test_no_note_is_left_without_its_op():
     orphans = [name for name in notes.table(EXTERNAL, "ops") if name in bundled.names()]
     for category in {*CATEGORIES} - {EXTERNAL}:
@@ -108,6 +126,7 @@ def test_no_note_shares_ten_words_with_upstream(shared, tf):
             f"{prose.summary} {prose.description}",
             *prose.attrs.values(),
             *prose.inputs.values(),
+            *prose.outputs.values(),
         ]
     upstream = set().union(*map(runs_of_ten, texts))
     assert len(upstream) > 50_000

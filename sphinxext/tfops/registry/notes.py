@@ -10,7 +10,7 @@ SHARED = "shared"
 
 @cache
 def table(file: str, name: str) -> dict[str, str]:
-    """The table "ops", "attrs" or "values" of one file."""
+    """The table "ops", "inputs", "outputs", "attrs" or "values" of one file."""
     return _file(file).get(name, {})
 
 
@@ -31,6 +31,22 @@ def own_attr_note(category: str, op: str, attr: str) -> str:
 def shared_attr_note(category: str, attr: str) -> str:
     """The note for this name in this category, else in all."""
     return table(category, "attrs").get(attr) or table(SHARED, "attrs").get(attr, "")
+
+
+def arg_note(category: str, op: str, side: str, name: str) -> str:
+    """`side` is "inputs" or "outputs". The op's own note wins over its category's."""
+    found = _arg_notes(category, side)
+    return found.get(f"{op}.{name}") or found.get(name, "")
+
+
+@cache
+def _arg_notes(category: str, side: str) -> dict[str, str]:
+    """One key may name several ops, as in "MaxPool AvgPool.input"."""
+    found = {}
+    for key, note in table(category, side).items():
+        ops, dot, name = key.rpartition(".")
+        found.update({f"{op}.{name}": note for op in ops.split()} if dot else {name: note})
+    return found
 
 
 def value_notes(category: str, op: str, attr: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
@@ -74,6 +75,14 @@ class Registry:
             or explain_attr(op, attr)
             or (notes.table(notes.SHARED, "attrs")[attr] if attr in _UNIVERSAL_ATTRS else "")
         )
+
+    def arg_note(self, op: Op, side: Literal["inputs", "outputs"], name: str) -> str:
+        """One line on what an input or output holds: ours, or else from the op's own docs."""
+        facts = bundled.facts(op.name)
+        if facts and (note := notes.arg_note(facts.category, op.name, side, name)):
+            return note
+        prose = self.prose(op.name)
+        return first_sentence(getattr(prose, side).get(name, "")) if prose else ""
 
     def value_note(self, name: str, attr: str, value: str) -> str:
         """One line on what this value of an enum attribute means."""
