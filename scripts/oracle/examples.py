@@ -62,7 +62,7 @@ def _text(value: Any) -> str:
     if isinstance(value, tf.Tensor | tf.Variable):
         value = value.numpy()
     if isinstance(value, np.ndarray | np.generic):
-        array = np.asarray(value)
+        array: Any = np.asarray(value)
         return _text((array[array.dtype.names[0]] if array.dtype.names else array).tolist())
     if isinstance(value, list):
         return f"[{', '.join(map(_text, value))}]"
