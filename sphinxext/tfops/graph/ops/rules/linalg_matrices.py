@@ -2,11 +2,7 @@
 
 import operator
 
-from sphinxext.tfops.graph.ops.axes import (
-    known,
-    left_to_kernel,
-    shorter,
-)
+from sphinxext.tfops.graph.ops.helpers.axes import are_known, known, left_to_kernel, shorter
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
@@ -33,7 +29,8 @@ def _squares(node: Operands) -> tuple[Dims, Size]:
     return batch, same_size(rows, columns)
 
 
-@shape_rule("Cholesky", "CholeskyGrad", "MatrixInverse", "MatrixLogarithm", "MatrixSquareRoot")
+@shape_rule("Cholesky", "CholeskyGrad", "MatrixInverse")
+@shape_rule("MatrixExponential", "MatrixLogarithm", "MatrixSquareRoot")
 def square_function(node: Operands) -> Fact:
     batch, size = _squares(node)
     return shaped(*batch, size, size)
@@ -55,6 +52,13 @@ def eigen(node: Operands) -> list[Fact]:
     """An output that isn't computed has one shape on paper and another in a run."""
     batch, size = _squares(node)
     return [shaped(*batch, size), shaped(*batch, size, size) if node.flag("compute_v") else UNKNOWN]
+
+
+@shape_rule("SelfAdjointEig")
+def stacked_eigen(node: Operands) -> Fact:
+    """A row of values, above the vectors."""
+    batch, size = _squares(node)
+    return shaped(*batch, size + 1, size)
 
 
 @shape_rule("Qr")
@@ -167,7 +171,7 @@ def set_diagonals(node: Operands) -> Fact:
         same_size(given[-1], packed[-1])
     if dims:
         node.within(1, len(dims) + len(packed) - 2, len(dims) + len(packed) - 2)
-    with left_to_kernel(dims is not None and all(isinstance(size, int) for size in dims)):
+    with left_to_kernel(dims is not None and are_known(dims)):
         return Fact(same_dims(dims, (*given[: -len(packed)], *unknowns(2))))
 
 
