@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from sphinxext.tfops.errors import Diagnostic
 from sphinxext.tfops.values import DType, Value
+
+Side: TypeAlias = Literal["inputs", "outputs"]
+SIDES: tuple[Side, ...] = ("inputs", "outputs")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
 
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
-from sphinxext.tfops.registry.model import Attr, Op, Prose, Source
+from sphinxext.tfops.registry.model import Attr, Op, Prose, Side, Source
 from sphinxext.tfops.registry.signature import explain_attr
 from sphinxext.tfops.registry.versions import unversioned, version_of
 
@@ -76,7 +75,7 @@ class Registry:
             or (notes.table(notes.SHARED, "attrs")[attr] if attr in _UNIVERSAL_ATTRS else "")
         )
 
-    def arg_note(self, op: Op, side: Literal["inputs", "outputs"], name: str) -> str:
+    def arg_note(self, op: Op, side: Side, name: str) -> str:
         """One line on what an input or output holds: ours, or else from the op's own docs."""
         facts = bundled.facts(op.name)
         if facts and (note := notes.arg_note(facts.category, op.name, side, name)):

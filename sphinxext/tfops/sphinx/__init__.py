@@ -22,7 +22,12 @@ from sphinxext.tfops.sphinx import (
 from sphinxext.tfops.sphinx.directives.graph import GraphDirective
 from sphinxext.tfops.sphinx.directives.ops import OpDirective, OpIndexDirective, OpsDirective
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.placeholders import html_content, visit_html_content
+from sphinxext.tfops.sphinx.placeholders import (
+    html_content,
+    html_name,
+    visit_html_content,
+    visit_html_name,
+)
 
 DIRECTIVES = {
     "tf-op": OpDirective,
@@ -43,6 +48,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     for name, directive in DIRECTIVES.items():
         app.add_directive(name, directive)
     app.add_node(html_content, html=(visit_html_content, None))
+    app.add_node(html_name, html=(visit_html_name, None))
     app.add_post_transform(labels.DropExcluded)
 
     app.connect("config-inited", settings.parse_settings, priority=700)

@@ -7,9 +7,11 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from sphinxext.tfops.render import STATIC
+from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 
 #: Set on a doctree that holds our content.
 USES_ASSETS = "tfops_assets"
+_INDEX_STYLE = ".indextable a { overflow-wrap: anywhere; }"
 
 
 def add_static_folder(app: Sphinx, config: Config) -> None:
@@ -25,6 +27,9 @@ def add_to_page(
     context: dict[str, Any],
     doctree: nodes.document | None,
 ) -> None:
+    # An op's name can be wider than a phone.
+    if pagename.startswith("genindex") and TensorFlowDomain.of(app.env).catalog.ops:
+        context["metatags"] = f"{context.get('metatags', '')}<style>{_INDEX_STYLE}</style>"
     if doctree is not None and doctree.get(USES_ASSETS):
         for file in sorted(STATIC.glob("*.css")):
             app.add_css_file(file.name)

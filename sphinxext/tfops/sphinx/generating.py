@@ -20,8 +20,9 @@ MARK = (
 _ORIGIN = "This page is part of the op reference that tfops_reference names."
 _INTRODUCTION = (
     "Every op that TensorFlow {version} registers, with those of this project's own sources. "
-    "Signatures, kernels and gradients come from TensorFlow's op registry. The one-line notes are "
-    "model-written; an entry has TensorFlow's own text where the build had it, and says which.",
+    "Signatures, kernels and gradients come from TensorFlow's op registry. The notes and examples "
+    "are model-written, and the examples' results are TensorFlow's. Its own text follows where "
+    "the build had it, and is marked.",
     "A node may also name an op that is not listed: a function of its graph's own library, an op "
     "of another package such as TensorFlow Text, a custom op, or one that a later release added.",
 )

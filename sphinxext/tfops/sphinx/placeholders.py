@@ -1,6 +1,5 @@
 """The nodes that stand for content until a page is written. They keep doctrees small."""
 
-import sphinx
 from docutils import nodes
 from sphinx.writers.html5 import HTML5Translator
 
@@ -32,22 +31,23 @@ class html_content(nodes.General, nodes.Element):
     """
 
 
+class html_name(nodes.Inline, nodes.TextElement):
+    """A long name in a heading, which may break between its words."""
+
+
+def visit_html_name(translator: HTML5Translator, node: html_name) -> None:
+    from sphinxext.tfops.render.writers.html import breakable
+
+    translator.body.append(breakable(node.astext()))
+    raise nodes.SkipNode
+
+
 def visit_html_content(translator: HTML5Translator, node: html_content) -> None:
-    from sphinxext.tfops.render.content import Formula
     from sphinxext.tfops.render.writers.doctree import DoctreeWriter
     from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
 
-    def delegate(content: Delegated, is_inline: bool) -> None:
-        writer = DoctreeWriter()
-        if isinstance(content, Formula) and sphinx.version_info < (8, 2):
-            # Sphinx 8.1 loads MathJax only on pages in which it saw a formula as it read them.
-            builder = translator.builder
-            builder.env.get_domain("math").data["has_equations"][builder.current_docname] = True
-        if is_inline and isinstance(content, Formula):
-            parts = [writer.inline(content)]
-        else:
-            parts = writer.blocks([content])
-        for part in parts:
+    def delegate(content: Delegated) -> None:
+        for part in DoctreeWriter().blocks([content]):
             if part.parent is None:
                 node.setup_child(part)
             part.walkabout(translator)

@@ -1,12 +1,16 @@
 """One op's entry in the reference."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.categories import CUSTOM
-from sphinxext.tfops.registry.model import Arg, Attr, Op, Prose
+from sphinxext.tfops.registry.errata import corrected
+from sphinxext.tfops.registry.examples import example_of
+from sphinxext.tfops.registry.history import Version
+from sphinxext.tfops.registry.model import SIDES, Arg, Attr, Op, Prose
 from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.registry.signature import arg_type, explain_attr
+from sphinxext.tfops.registry.signature import arg_type, explain_attr, governing_attrs
 from sphinxext.tfops.render.content import (
     Box,
     Content,
@@ -21,7 +25,10 @@ from sphinxext.tfops.render.content import (
     joined,
 )
 from sphinxext.tfops.render.markdown import markdown_blocks, markdown_line
+from sphinxext.tfops.render.op.dtypes import dtype_list
+from sphinxext.tfops.render.op.example import example_box
 from sphinxext.tfops.render.op.facts import fact_lines
+from sphinxext.tfops.render.op.upstream import adds_to, row_text
 from sphinxext.tfops.render.values import value_text
 from sphinxext.tfops.values import DType, text_of
 
@@ -40,39 +47,59 @@ class _Entry:
         self.all_links = links
         self.anchor = anchor
         self.op = registry.op(name)
-        self.prose = registry.prose(name) or Prose("")
-        self.is_custom = registry.category(name) == CUSTOM
-        #: The parts that our notes fill in for lack of upstream prose.
-        self.noted: list[Inline] = []
+        written = registry.prose(name) or Prose("")
+        #: Our notes lead TensorFlow's own ops. Any other op's own text does.
+        self.is_ours = name in bundled.names()
+        self.prose = corrected(name, written) if self.is_ours else written
+        self.is_corrected = self.prose is not written
 
     def links(self, name: str) -> Link | None:
         return None if name == self.name else self.all_links(name)
 
     def content(self, authored: Sequence[Content]) -> Iterator[Content]:
-        op = self.op
+        op, prose = self.op, self.prose
         if op:
             yield Line([Span([*self.signature(op)], tag="code")], "tf-signature")
-        summary = self.prose.summary or self.registry.note(self.name)
-        if summary:
+        note = self.registry.note(self.name)
+        if summary := note if self.is_ours else prose.summary or note:
             yield Line(markdown_line(" ".join(summary.split()), self.links), "tf-summary")
-            if not self.prose.summary:
-                self.noted.append("the summary")
         if op and op.deprecation:
             yield self.deprecation(op.deprecation.version, op.deprecation.explanation)
-        if self.prose.description:
-            yield from markdown_blocks(self.prose.description, self.links)
+        if prose.description and not self.is_ours:
+            yield from markdown_blocks(prose.description, self.links)
         yield from authored
+        # A source may have redefined the op.
+        if op and op == bundled.op(self.name):
+            yield from example_box(self.name)
         if op:
             yield from self.members(op)
+        if self.is_ours:
+            yield from self.upstream(note)
         yield from fact_lines(self.name, self.registry, self.all_links)
         yield from self.origin()
+
+    def upstream(self, note: str) -> Iterator[Box]:
+        summary, description = " ".join(self.prose.summary.split()), self.prose.description
+        blocks = markdown_blocks(description, self.links) if description.strip() else []
+        # A summary may stop in the middle of a sentence that its description ends.
+        runs_on = bool(blocks) and not summary.endswith(".")
+        if summary and (runs_on or adds_to(summary, note, self.name)):
+            blocks.insert(0, Line(markdown_line(summary, self.links)))
+        if blocks:
+            yield Box([Heading("TensorFlow’s text"), *blocks], "tf-upstream tf-text")
 
     def signature(self, op: Op) -> Iterator[Inline]:
         def listed(args: Sequence[Arg]) -> str:
             return ", ".join(": ".join(filter(None, (arg.name, arg_type(arg)))) for arg in args)
 
-        yield Span(op.name, tag="strong")
-        yield f"({listed(op.inputs)})"
+        implied = governing_attrs(replace(op, outputs=()))
+        required = ", ".join(
+            f"{attr.name}: {attr.kind}"
+            for attr in op.attrs.values()
+            if attr.default is None and attr.name not in implied
+        )
+        yield Span(op.name, "tf-long", tag="strong")
+        yield f"({'; '.join(filter(None, (listed(op.inputs), required)))})"
         if op.outputs:
             yield f" → {listed(op.outputs)}"
 
@@ -87,16 +114,16 @@ class _Entry:
 
     def members(self, op: Op) -> Iterator[Content]:
         taken = set(op.attrs)
-        for title, args, prose in (
-            ("Inputs", op.inputs, self.prose.inputs),
-            ("Outputs", op.outputs, self.prose.outputs),
-        ):
-            if args:
-                yield Heading(title)
+        for side in SIDES:
+            if args := getattr(op, side):
+                yield Heading(side.capitalize())
             for arg in args:
                 anchor = "" if arg.name in taken else f"{self.anchor}.{arg.name}"
                 taken.add(arg.name)
-                yield self.arg(arg, prose.get(arg.name, ""), anchor)
+                note = self.registry.arg_note(op, side, arg.name) if self.is_ours else ""
+                meaning = self.meaning(arg.name, note, getattr(self.prose, side).get(arg.name, ""))
+                below = [Box(meaning, "tf-member-body")] if meaning else []
+                yield Item(self.arg_head(arg), below, "tf-member tf-arg", anchor)
         if op.attrs:
             yield Heading("Attributes")
         for attr in op.attrs.values():
@@ -106,49 +133,72 @@ class _Entry:
         if op.control_outputs:
             yield Line(["Control outputs: ", *joined(map(code, op.control_outputs))])
 
-    def arg(self, arg: Arg, prose: str, anchor: str) -> Item:
-        head: list[Inline] = [code(arg.name, "tf-name"), " ", code(arg_type(arg), "tf-type")]
+    def meaning(self, name: str, note: str, text: str) -> list[Content]:
+        """`text` is a source's own on the member."""
+        own: list[Content] = [Line(markdown_line(note, self.links))] if note else []
+        if not self.is_ours or not note:
+            blocks = [*(markdown_blocks(text, self.links) if text else ()), *own]
+            return [Box(blocks, "tf-meaning")] if blocks else []
+        more = [row_text(text, self.links)] if adds_to(text, note, name) else []
+        return [Box(own, "tf-meaning"), *more]
+
+    def arg_head(self, arg: Arg) -> Line:
+        head: list[Inline] = [
+            code(arg.name, "tf-name tf-long"),
+            " ",
+            code(arg_type(arg), "tf-type"),
+        ]
         if arg.holds:
             head += [" ", Span(f"({arg.holds})", "tf-quiet")]
-        body = [Box(markdown_blocks(prose, self.links), "tf-member-body")] if prose else []
-        return Item(Line(head, "tf-member-head"), body, "tf-member tf-arg", anchor)
-
-    def attr_head(self, attr: Attr) -> Line:
-        head: list[Inline] = [code(attr.name, "tf-name"), " ", code(attr.kind, "tf-type"), " "]
-        if attr.default is None:
-            head.append(Span("required", "tf-quiet"))
-        else:
-            head.append(Span(["default ", code(value_text(attr.default, True))], "tf-quiet"))
-        if attr.minimum is not None:
-            least = "minimum length" if attr.kind.startswith("list") else "minimum"
-            head.append(Span(f", {least} {attr.minimum}", "tf-quiet"))
-        if since := history.attr_since(self.name, attr.name):
-            head.append(Span(f", since {history.version_text(since)}", "tf-quiet"))
         return Line(head, "tf-member-head")
 
+    def attr_head(self, attr: Attr) -> Line:
+        terms: list[Inline] = ["required"]
+        if attr.default is not None:
+            terms = ["default ", code(value_text(attr.default, True))]
+        if attr.minimum is not None:
+            least = "minimum length" if attr.kind.startswith("list") else "minimum"
+            terms.append(f", {least} {attr.minimum}")
+        if since := history.attr_since(self.name, attr.name):
+            terms.append(f", since {history.version_text(since)}")
+        name, kind = code(attr.name, "tf-name tf-long"), code(attr.kind, "tf-type")
+        return Line([name, " ", kind, " ", Span(terms, "tf-quiet")], "tf-member-head")
+
     def attr_body(self, op: Op, attr: Attr) -> Iterator[Content]:
-        prose = self.prose.attrs.get(attr.name, "")
+        text = self.prose.attrs.get(attr.name, "")
         derived = explain_attr(op, attr.name)
-        note = derived if prose else self.registry.attr_note(op, attr.name)
-        if note and note != derived:
-            self.noted.append(code(attr.name))
-        if note != derived and derived:
-            note = f"{note} {derived}"
-        meaning = markdown_blocks(prose, self.links) if prose else []
-        if note:
-            meaning.append(Line(markdown_line(note, self.links)))
-        yield Box(meaning or [Line(["Not documented."], "tf-quiet")], "tf-meaning")
+        note = derived if text and not self.is_ours else self.registry.attr_note(op, attr.name)
+        note = f"{note} {derived}" if derived not in ("", note) else note
+        undocumented = Box([Line(["Not documented."], "tf-quiet")], "tf-meaning")
+        lead, *upstream = self.meaning(attr.name, note, text) or [undocumented]
+        yield lead
 
         meanings = {
             value: self.registry.value_note(self.name, attr.name, text_of(value))
             for value in self.registry.known_values(self.name, attr)
         }
         if attr.allowed and not (meanings and all(meanings.values())):
-            allowed = (self.allowed(attr, value) for value in attr.allowed)
-            yield Line(["Allowed: ", *joined(allowed)], "tf-allowed")
-        for value, text in meanings.items():
-            if text:
-                yield Line(markdown_line(text, self.links), "tf-enum", self.allowed(attr, value))
+            yield Line(["Allowed: ", *self.allowed_values(attr)], "tf-allowed")
+        for value, line in meanings.items():
+            if line:
+                yield Line(markdown_line(line, self.links), "tf-enum", self.allowed(attr, value))
+        yield from upstream
+
+    def allowed_values(self, attr: Attr) -> Iterator[Inline]:
+        dtypes = [value for value in attr.allowed if isinstance(value, DType)]
+        if not dtypes:
+            yield from joined(self.allowed(attr, value) for value in attr.allowed)
+            return
+        yield from dtype_list(dtypes)
+        added: dict[Version, list[DType]] = {}
+        for dtype in dtypes:
+            if since := history.value_since(self.name, attr.name, dtype):
+                added.setdefault(since, []).append(dtype)
+        for index, since in enumerate(sorted(added)):
+            yield from ["; " if index else " (", *dtype_list(added[since])]
+            yield f" since {history.version_text(since)}"
+        if added:
+            yield ")"
 
     def allowed(self, attr: Attr, value: DType | bytes) -> Inline:
         since = history.value_since(self.name, attr.name, value)
@@ -156,14 +206,18 @@ class _Entry:
         return Span([text, f" (since {history.version_text(since)})"]) if since else text
 
     def origin(self) -> Iterator[Content]:
-        text: list[Inline] = []
+        text = []
+        if self.is_ours:
+            has_example = example_of(self.name) is not None
+            text.append(f"Model-written notes{' and example' if has_example else ''}.")
+        elif not self.prose.origin and self.registry.category(self.name) != CUSTOM:
+            text.append("Model-written notes.")
         if self.prose.origin:
-            text.append(f"Text from {self.prose.origin}. ")
-        if self.noted and self.prose.origin:
-            text += ["Model-written notes stand in for ", *joined(self.noted), ". "]
-        elif not self.prose.origin and not self.is_custom:
-            text.append("Model-written notes. ")
-        if bundled.facts(self.name):
+            changed = (
+                ", corrected here where it was false or did not apply" if self.is_corrected else ""
+            )
+            text.append(f"Text from {self.prose.origin}{changed}.")
+        if self.is_ours:
             text.append(f"Facts as of TensorFlow {bundled.release().tensorflow}.")
         if text:
-            yield Line(text, "tf-origin")
+            yield Line([" ".join(text)], "tf-origin")

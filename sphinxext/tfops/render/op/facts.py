@@ -1,6 +1,6 @@
 """The closing lines of an op's entry: state, gradient, versions, bindings and kernels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.bundled import Facts
@@ -19,6 +19,7 @@ from sphinxext.tfops.render.content import (
     code,
     joined,
 )
+from sphinxext.tfops.render.op.dtypes import dtype_list
 
 _FLAGS = {
     "is_commutative": "Commutative",
@@ -66,6 +67,8 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
         yield [_GRADIENTS[facts.gradient]]
     if since := history.op_since(name):
         yield [f"In TensorFlow since {history.version_text(since)}"]
+    elif facts:
+        yield [f"In TensorFlow since {history.version_text(history.OLDEST)} or earlier"]
     if others := registry.other_versions(name):
         yield ["Other versions: ", *joined(code(other, link=links(other)) for other in others)]
     if facts and facts.python:
@@ -87,13 +90,36 @@ def _kernels(op: Op, facts: Facts) -> Content:
     summary = f"Kernels: {', '.join(kernels) or 'none in the tensorflow wheel'}"
     if not any(kernels.values()):
         return Line([summary], "tf-facts")
-    rows = []
+    # Devices that take the same types share a row.
+    alike: dict[str, list[str]] = {}
     for device, limits in kernels.items():
-        text = "; ".join(f"{attr}: {', '.join(dtypes)}" for attr, dtypes in limits.items())
-        rows.append(Line([text or "any type"], label=device))
-    for attr in op.attrs.values():
-        if all(attr.name in limits for limits in kernels.values()):
-            covered = {dtype for limits in kernels.values() for dtype in limits[attr.name]}
-            if lacking := [str(dtype) for dtype in attr.allowed if dtype not in covered]:
-                rows.append(Line([f"{attr.name}: {', '.join(lacking)}"], label="no kernel"))
+        alike.setdefault(repr(limits), []).append(device)
+    allowed = {name: {*map(str, attr.allowed)} for name, attr in op.attrs.items() if attr.allowed}
+    rows = []
+    for devices in alike.values():
+        usable = {
+            attr: [dtype for dtype in dtypes if dtype in allowed.get(attr, dtypes)]
+            for attr, dtypes in kernels[devices[0]].items()
+        }
+        rows.append(Line([*_by_attr(usable)] or ["any type"], label=", ".join(devices)))
+    covered = {
+        attr: {dtype for limits in kernels.values() for dtype in limits.get(attr, ())}
+        for attr in allowed
+    }
+    everywhere = [it for it in allowed if all(it in limits for limits in kernels.values())]
+    if lacking := {it: sorted(rest) for it in everywhere if (rest := allowed[it] - covered[it])}:
+        rows.append(Line([*_by_attr(lacking), ": allowed, but it can't run"], label="no kernel"))
+    if surplus := {it: sorted(rest) for it in allowed if (rest := covered[it] - allowed[it])}:
+        why = ": a kernel is registered, but the op's definition refuses the type"
+        rows.append(Line([*_by_attr(surplus), why], label="unusable"))
     return Fold([summary], rows, "tf-facts")
+
+
+def _by_attr(dtypes: Mapping[str, Sequence[str]]) -> Iterator[Inline]:
+    for index, (attr, listed) in enumerate(dtypes.items()):
+        yield from [
+            "; " if index else "",
+            code(attr),
+            " = ",
+            *(dtype_list(listed) if listed else ["none"]),
+        ]

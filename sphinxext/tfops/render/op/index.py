@@ -20,7 +20,7 @@ def render_op_index(
         if op and op.deprecation:
             note = [Span("Deprecated. ", "tf-quiet"), *note]
         # No tooltip: the note is beside the name.
-        title = code(name, link=link and link._replace(tooltip=""))
+        title = code(name, "tf-long", link=link and link._replace(tooltip=""))
         cells: list[list[Inline]] = [[title], note, [TITLES[registry.category(name)]]]
         rows.append(TableRow(cells[:columns], anchor_for(name)))
     widths = (36, 48, 16) if has_categories else (36, 64)

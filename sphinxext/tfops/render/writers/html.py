@@ -22,10 +22,10 @@ from sphinxext.tfops.render.content import (
     Tree,
     TreeRow,
 )
-from sphinxext.tfops.render.escaping import visible
+from sphinxext.tfops.render.escaping import name_parts, visible
 
-#: Content that only Sphinx can write: it highlights code, sets maths and knows every node.
-Delegated = Code | Formula | Authored
+#: Content that only Sphinx can write: it highlights code and knows every node.
+Delegated = Code | Authored
 
 
 def _attributes(classes: str, anchor: str = "") -> str:
@@ -34,9 +34,13 @@ def _attributes(classes: str, anchor: str = "") -> str:
     )
 
 
+def breakable(name: str) -> str:
+    return "<wbr/>".join(escape(visible(part), False) for part in name_parts(name))
+
+
 class HtmlWriter:
-    def __init__(self, out: list[str], delegate: Callable[[Delegated, bool], None]) -> None:
-        """`delegate` appends to `out`; its second argument says whether within a line."""
+    def __init__(self, out: list[str], delegate: Callable[[Delegated], None]) -> None:
+        """`delegate` appends to `out`."""
         self.write = out.append
         self.delegate = delegate
 
@@ -89,8 +93,15 @@ class HtmlWriter:
                 self.tree(content)
             case Markup():
                 write(content.text)
-            case Code() | Formula() | Authored():
-                self.delegate(content, False)
+            case Formula():
+                self.formula(content, is_inline=False)
+            case Code() | Authored():
+                self.delegate(content)
+
+    def formula(self, formula: Formula, *, is_inline: bool) -> None:
+        from sphinxext.tfops.render.writers.mathml import formula_html
+
+        self.write(formula_html(formula.latex, is_inline))
 
     def wrap(self, tag: str, attributes: str, children: Iterable[Content]) -> None:
         self.write(f"<{tag}{attributes}>")
@@ -153,7 +164,7 @@ class HtmlWriter:
             elif isinstance(inline, Span):
                 self.span(inline)
             else:
-                self.delegate(inline, True)
+                self.formula(inline, is_inline=True)
 
     def span(self, span: Span) -> None:
         content, classes, link, tag = span
@@ -165,7 +176,9 @@ class HtmlWriter:
             closing += "</a>"
         else:
             opening += f"{title}>"
-        if isinstance(content, str):
+        if isinstance(content, str) and classes.endswith("tf-long"):
+            self.write(opening + breakable(content) + closing)
+        elif isinstance(content, str):
             self.write(opening + escape(visible(content), False) + closing)
         else:
             self.write(opening)

@@ -20,7 +20,7 @@ a { color: light-dark(#0b57d0, #8ab4f8); }
 def standalone_page(title: str, contents: Iterable[Content]) -> str:
     body: list[str] = []
 
-    def as_text(content: Delegated, is_inline: bool) -> None:
+    def as_text(content: Delegated) -> None:
         # Only a formula in a custom op's note can come here.
         body.append(escape(str(content[0])))
 
