@@ -1,4 +1,4 @@
-"""Rewrites a formula as LaTeX that is safe and valid, for the MathML converter and for pdflatex alike.
+"""Rewrites a formula as LaTeX that is safe and valid, for MathML and for pdflatex alike.
 
 A formula reaches both unescaped, so it is parsed, and only known words are written out again.
 """
