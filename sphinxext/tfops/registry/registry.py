@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
-from sphinxext.tfops.registry.model import Attr, Op, Prose, Source
+from sphinxext.tfops.registry.model import Attr, Op, Prose, Side, Source
 from sphinxext.tfops.registry.signature import explain_attr
 from sphinxext.tfops.registry.versions import unversioned, version_of
 
@@ -74,6 +74,14 @@ class Registry:
             or explain_attr(op, attr)
             or (notes.table(notes.SHARED, "attrs")[attr] if attr in _UNIVERSAL_ATTRS else "")
         )
+
+    def arg_note(self, op: Op, side: Side, name: str) -> str:
+        """One line on what an input or output holds: ours, or else from the op's own docs."""
+        facts = bundled.facts(op.name)
+        if facts and (note := notes.arg_note(facts.category, op.name, side, name)):
+            return note
+        prose = self.prose(op.name)
+        return first_sentence(getattr(prose, side).get(name, "")) if prose else ""
 
     def value_note(self, name: str, attr: str, value: str) -> str:
         """One line on what this value of an enum attribute means."""
