@@ -52,23 +52,21 @@ def _count(value: str | None) -> int:
     return int(digits)
 
 
-_INPUT_SHAPE = re.compile(r"[\s,;]*([^\s=]+)\s*=\s*([\[(][^=]*?[\])]|\S*?)[,;]?(?:\s+|$)")
+_SIZE = r"(?:[0-9]{1,18}|-1|\?|none)"
+_SIZES = rf"{_SIZE}(?: ?[x×,] ?{_SIZE})*"
+_INPUT_SHAPE = re.compile(
+    rf"([^ =]+) ?= ?(scalar|{_SIZES}|[\[(] ?(?:{_SIZES},? ?)?[\])])(?! ?=)(?:[ ,;]+|$)", re.I
+)
 
 
 def _input_shapes(value: str | None) -> tuple[tuple[str, Shape], ...]:
-    rest, shapes = " ".join(text(value).split()), []
+    # Quotes come along when the option is copied from a command line.
+    rest, shapes = " ".join(re.sub("['\"]", " ", text(value)).split()), []
     while rest:
-        found = _INPUT_SHAPE.match(rest)
-        written = found[2].strip("[]() ").lower() if found else ""
-        sizes = [] if written in ("", "scalar") else re.split(r" ?[x×,] ?", written.rstrip(","))
-        sizes = ["-1" if size in ("?", "none", "-1") else size for size in sizes]
-        if (
-            not found
-            or not found[2]
-            or not all(re.fullmatch(r"-1|[0-9]{1,18}", it) for it in sizes)
-        ):
+        if not (found := _INPUT_SHAPE.match(rest)):
             raise ValueError("write each as NAME=SIZES, as in image=1x224x224x3 ids=?x128")
-        shapes.append((found[1], Shape(tuple(map(int, sizes)))))
+        sizes = re.findall(_SIZE, found[2], re.I)
+        shapes.append((found[1], Shape(tuple(int(it) if it.isdigit() else -1 for it in sizes))))
         rest = rest[found.end() :]
     return tuple(shapes)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.ops import traits
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.program import Body, Program, is_back_edge
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import Func, Value
 
@@ -13,6 +13,8 @@ _FIRST_PASSED_INPUT = {**dict.fromkeys(traits.BRANCHES, 1), **dict.fromkeys(trai
 _CAPTURES = ("other_arguments", "captured_inputs")
 _TITLES = {"then_branch": "then", "else_branch": "else", "cond": "condition", "f": "function"}
 _TITLE_ORDER = ("then", "condition")
+_CARRIERS = traits.SWITCHES | traits.NEXT_ITERATIONS | {traits.IDENTITY}
+_MAX_CARRIERS = 16
 
 
 def passed_input(wired: Wired, port: int) -> Endpoint | None:
@@ -21,6 +23,28 @@ def passed_input(wired: Wired, port: int) -> Endpoint | None:
     # Enter brings a weight into a TensorFlow 1 loop.
     passes = op in traits.PASS_THROUGH or (op in traits.ENTERS and wired.attr("is_constant"))
     return wired.inputs[port] if passes and port < len(wired.inputs) else None
+
+
+def source_of(body: Body, endpoint: Endpoint) -> Endpoint:
+    """Where a value comes from, past the nodes that hand it on within a loop."""
+    for _ in range(_MAX_CARRIERS):
+        wired = body.by_name.get(endpoint.node)
+        if wired and wired.inputs and wired.node.op in _CARRIERS:
+            endpoint = wired.inputs[0]
+        elif wired and wired.node.op == traits.IDENTITIES and endpoint.port < len(wired.inputs):
+            endpoint = wired.inputs[endpoint.port]
+        else:
+            break
+    return endpoint
+
+
+def merge_inputs(body: Body, wired: Wired) -> tuple[list[Endpoint], list[Endpoint]]:
+    """A node's inputs, and apart from them those that come round a TensorFlow 1 loop."""
+    sides: tuple[list[Endpoint], list[Endpoint]] = [], []
+    for end in wired.inputs:
+        producer = body.by_name.get(end.node)
+        sides[bool(producer and is_back_edge(producer.node, wired.node))].append(end)
+    return sides
 
 
 def nested_bodies(

@@ -54,6 +54,8 @@ _MESSAGE_BY_FIRST_FIELD = {
     b"op": "OpList",
 }
 
+LFS_POINTER = b"version https://git-lfs"
+
 # Where each message keeps its GraphDef, as field numbers.
 _GRAPH_PATHS = {"GraphDef": (), "MetaGraphDef": (2,), "SavedModel": (2, 2)}
 # For a message in which no node is found: the tags and lengths that it starts with.
@@ -70,7 +72,7 @@ def identify(path: Path) -> FileFormat:
         head = file.read(_HEAD_BYTES)
         if _EVENTS.match(head):
             return FileFormat(Syntax.EVENTS, "", head)
-        if head.startswith(b"version https://git-lfs"):
+        if head.startswith(LFS_POINTER):
             raise InputError("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
         if _WIDE_TEXT.match(head):
             raise InputError(f"{NOT_UTF8} (it is UTF-16 or UTF-32)")

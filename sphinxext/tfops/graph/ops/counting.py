@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-from sphinxext.tfops.graph.ops.traits import IDENTITY, NEXT_ITERATIONS, SWITCHES, ops
+from sphinxext.tfops.graph.ops.traits import ops
 
 # The parts of a loop's counter.
-CARRIERS = SWITCHES | NEXT_ITERATIONS | {IDENTITY}
 STEPS = {"Add": 1, "AddV2": 1, "Sub": -1}
 BOTH = "LogicalAnd"
 #: Whether the first input may rise (1) or fall (-1) while it holds, and whether it may arrive.

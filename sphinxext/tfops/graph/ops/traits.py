@@ -30,7 +30,9 @@ HANDLE, READ, ASSIGN = "VarHandleOp", "ReadVariableOp", "AssignVariableOp"
 #: It can't tell a scalar from an unknown shape.
 OLDEST_VARIABLE = "Variable"
 VARIABLES = frozenset({OLDEST_VARIABLE, "VariableV2", HANDLE})
-OVERWRITES = frozenset({"Assign", ASSIGN})
+REFERENCE_ASSIGN = "Assign"
+OVERWRITES = frozenset({REFERENCE_ASSIGN, ASSIGN})
+RESTORES = ops("Restore RestoreV2 RestoreSlice")
 #: They read part of a variable straight from its handle.
 PARTIAL_READS = ops("ResourceGather ResourceGatherNd")
 TABLES = re.compile(r"(Mutable(Dense)?|Anonymous)?HashTable.*")
@@ -56,7 +58,7 @@ PYTHON_OPS = ops("PyFunc PyFuncStateless EagerPyFunc")
 
 # The control flow of TensorFlow 1.
 ENTERS, EXITS = ops("Enter RefEnter"), ops("Exit RefExit")
-SWITCHES, MERGES = ops("Switch RefSwitch"), ops("Merge RefMerge _XlaMerge")
+SWITCHES, MERGES = ops("Switch RefSwitch _SwitchN"), ops("Merge RefMerge _XlaMerge")
 NEXT_ITERATIONS = ops("NextIteration RefNextIteration")
 LOOP_CONDITION = "LoopCond"
 #: Which tensor they give depends on a function, or on a condition.

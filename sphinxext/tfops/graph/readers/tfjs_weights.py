@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.readers.json_keys import check_keys
+from sphinxext.tfops.proto.formats import LFS_POINTER
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS
 
 _WEIGHT_KEYS = ("name", "shape", "dtype", "quantization")
@@ -88,6 +89,8 @@ def _read_group(files: list[Path], weights: list[_Weight]) -> Iterator[tuple[str
     unsized = [index for index, weight in enumerate(weights) if not weight.code]
     of_strings = sum(sizes) - sum(weight.bytes for weight in weights)
     if -1 in sizes or of_strings < 0 or (of_strings and not unsized):
+        return
+    if _read(files, sizes, 0, len(LFS_POINTER)) == LFS_POINTER:
         return
     offsets = accumulate((weight.bytes for weight in weights), initial=0)
     for index, (weight, offset) in enumerate(zip(weights, offsets, strict=False)):

@@ -31,6 +31,8 @@ class Call:
     misfit_arguments: dict[str, Misfit] = field(default_factory=dict)
     #: What a constant condition rules out: a TensorFlow 1 branch's tensors, an If's other body.
     untaken: set[Endpoint | str | tuple[Wired, Function]] = field(default_factory=set)
+    #: The variables to which an Assign gives other shapes than they declare.
+    resized: dict[Wired, Fact] = field(default_factory=dict)
 
     def fact(self, endpoint: Endpoint) -> Fact:
         facts = self.outputs.get(endpoint.node, ())

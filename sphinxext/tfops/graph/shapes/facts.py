@@ -1,5 +1,6 @@
 """What is known of one tensor, and how two such facts combine."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
@@ -40,6 +41,8 @@ UNKNOWN = Fact()
 SCALAR = Fact(())
 #: Stands in `held` for the elements of a list to which nothing was written yet.
 UNWRITTEN = Fact(None, ())
+#: The number that orders the writes to a tensor array, before the first of them.
+FIRST_FLOW = Fact((), None, (UNWRITTEN,))
 
 
 class MisfitError(Exception):
@@ -140,14 +143,15 @@ def either(first: Fact, second: Fact, varying: set[Unknown] | None = None) -> Fa
 
 
 def renewed(fact: Fact, replaced: dict[int, int]) -> Fact:
-    """`fact` with new unknowns, but for the symbols that `replaced` maps to themselves.
+    """`fact` with new unknowns, but for the symbols that `replaced` maps to others.
 
     Two reads of one variable, or two calls of one function, needn't give the same unknown size.
     """
 
     def renew(size: Unknown) -> Unknown:
         for symbol in size.symbols:
-            replaced.setdefault(symbol, Unknown().symbols[0])
+            if symbol not in replaced:
+                replaced[symbol] = Unknown().symbols[0]
         return Unknown(size.factor, tuple(sorted(replaced[symbol] for symbol in size.symbols)))
 
     dims, value, held = fact
@@ -156,6 +160,15 @@ def renewed(fact: Fact, replaced: dict[int, int]) -> Fact:
         value and tuple([renew(it) if isinstance(it, Unknown) else it for it in value]),
         tuple([renewed(inner, replaced) for inner in held]),
     )
+
+
+def numbered(facts: Sequence[Fact]) -> tuple[tuple[Fact, ...], list[int]]:
+    """A key for all facts that differ only in their symbols, and those symbols in order."""
+    numbers: dict[int, int] = {}
+    for fact in facts:
+        for symbol in sorted(symbols_in(fact)):
+            numbers.setdefault(symbol, len(numbers))
+    return tuple([renewed(fact, numbers) for fact in facts] if numbers else facts), [*numbers]
 
 
 def symbols_in(fact: Fact) -> set[int]:

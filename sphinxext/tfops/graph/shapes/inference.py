@@ -1,14 +1,13 @@
 """Infers every tensor's shape, following calls, branches and loops. The one owner of shapes."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph import bodies
 from sphinxext.tfops.graph.model import Function, ShapesByNode
 from sphinxext.tfops.graph.ops import traits
-from sphinxext.tfops.graph.program import Body, Program, is_back_edge
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.shapes import nodes
 from sphinxext.tfops.graph.shapes.call import Call, Misfit, Route
 from sphinxext.tfops.graph.shapes.facts import (
@@ -20,18 +19,18 @@ from sphinxext.tfops.graph.shapes.facts import (
     dims_of,
     dims_text,
     either,
+    numbered,
     renewed,
     same_dims,
     symbols_in,
 )
+from sphinxext.tfops.graph.shapes.frames import MAX_ROUNDS, settle
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 #: Past either limit, calls are no longer followed, and their results are what the file says.
 MAX_CALL_DEPTH = 60
 MAX_EXTRA_STEPS = 200_000
-#: A loop's variable whose shape has changed this often is unknown.
-_MAX_ROUNDS = 6
 
 
 class Shapes:
@@ -45,14 +44,20 @@ class Shapes:
         self.program = program
         self.fed = fed or {}
         self.told = told or {}
-        self._calls: dict[tuple[Function, tuple[Fact, ...]], Call] = {}
+        self._calls: dict[tuple[Function, tuple[Fact, ...]], tuple[Call, list[int]]] = {}
         self._routes: dict[Route, Call] = {}
         self._active: set[Function] = set()
         self._steps_left = MAX_EXTRA_STEPS + 4 * sum(1 for _ in program.graph.all_nodes())
 
     @cached_property
     def main(self) -> Call:
-        return self._run(self.program.main, ())
+        call = self._run(Call(self.program.main), ())
+        # Resizing one variable may resize another that is assigned its value.
+        for _ in range(MAX_ROUNDS):
+            if not (resized := nodes.resized_variables(call)):
+                break
+            call = self._run(Call(call.body, resized={**call.resized, **resized}), ())
+        return call
 
     def feeding(self, fed: Mapping[Endpoint, Dims | None]) -> "Shapes":
         return Shapes(self.program, {**self.fed, **fed}, self.told)
@@ -70,7 +75,7 @@ class Shapes:
 
     def alone(self, function: Function) -> Call:
         """A function with only what it states of its own arguments."""
-        return self._call(function, ())
+        return self._call(function, ())[0]
 
     def inner(self, call: Call, wired: Wired, function: Function) -> Call:
         """The use that a node makes of a function."""
@@ -81,7 +86,7 @@ class Shapes:
             names = self.program.body(function).args if bound and self._steps_left > 0 else ()
             # Whatever runs the function may cut or join its arguments, but not its variables.
             held = [call.fact(bound[name]).held if name in bound else () for name in names]
-            call.inner[wired, function] = self._call(function, [Fact(held=one) for one in held])
+            call.inner[wired, function], _ = self._call(function, [Fact(held=one) for one in held])
         return call.inner[wired, function]
 
     def along(self, route: Route | None) -> Call:
@@ -94,12 +99,16 @@ class Shapes:
             call = self._routes[step] = self.inner(call, step.wired, step.function)
         return call
 
-    def reached(self, start: Call, *, untaken: bool) -> Iterator[Call]:
+    def reached(
+        self, start: Call, *, untaken: bool, through: Container[Wired] | None = None
+    ) -> Iterator[Call]:
         """`start`, and each use of a function that it leads to, once."""
         seen, pending = {start}, [start]
         while pending:
             yield (call := pending.pop())
             for wired in call.body.callers:
+                if through is not None and wired not in through:
+                    continue
                 for function in self.program.callees(wired.node):
                     if untaken or call.untaken.isdisjoint([wired.node.name, (wired, function)]):
                         inner = self.inner(call, wired, function)
@@ -125,13 +134,18 @@ class Shapes:
                 uses[call.body.function].append(call)
         return uses
 
-    def _call(self, function: Function, arguments: Sequence[Fact]) -> Call:
-        key = (function, tuple(arguments))
-        if key not in self._calls:
-            self._active.add(function)
-            self._calls[key] = self._run(self.program.body(function), arguments)
-            self._active.discard(function)
-        return self._calls[key]
+    def _call(
+        self, function: Function, arguments: Sequence[Fact]
+    ) -> tuple[Call, dict[int, int] | None]:
+        """For a call that was made before, also which symbols now stand in place of its own."""
+        pattern, symbols = numbered(arguments)
+        if known := self._calls.get((function, pattern)):
+            return known[0], dict(zip(known[1], symbols, strict=True))
+        self._active.add(function)
+        call = self._run(Call(self.program.body(function)), arguments)
+        self._active.discard(function)
+        self._calls[function, pattern] = call, symbols
+        return call, None
 
     def _results(
         self, call: Call, wired: Wired, function: Function | None, arguments: Sequence[Fact]
@@ -139,20 +153,22 @@ class Shapes:
         """Follows a node into a function. Nothing if it can't."""
         is_too_far = self._steps_left <= 0 or len(self._active) >= MAX_CALL_DEPTH
         if function is None or function in self._active or is_too_far:
+            if function:  # An earlier round of a loop may have followed it, with other shapes.
+                call.inner.pop((wired, function), None)
             return []
         self._steps_left -= len(arguments) // 8
-        is_known = (function, tuple(arguments)) in self._calls
-        inner = call.inner[wired, function] = self._call(function, arguments)
-        if not is_known:
-            return inner.results()
-        kept = {symbol: symbol for fact in arguments for symbol in symbols_in(fact)}
-        return [renewed(fact, kept) for fact in inner.results()]
+        inner, replaced = self._call(function, arguments)
+        call.inner[wired, function] = inner
+        results = inner.results()
+        return results if replaced is None else [renewed(fact, replaced) for fact in results]
 
-    def _run(self, body: Body, arguments: Sequence[Fact]) -> Call:
-        call = Call(body)
-        for index, name in enumerate(body.args):
+    def _run(self, call: Call, arguments: Sequence[Fact]) -> Call:
+        body = call.body
+        for index, (name, argument) in enumerate(body.args.items()):
             fact = arguments[index] if index < len(arguments) else UNKNOWN
             stated = dims_of(body.function.arg_shapes.get(name)) if body.function else None
+            if argument.dtype == "resource":  # Some releases state the shape of its variable.
+                stated = stated and None
             try:
                 call.outputs[name] = [fact._replace(dims=same_dims(fact.dims, stated))]
             except MisfitError:
@@ -161,18 +177,21 @@ class Shapes:
                 message += f", but its function states {dims_text(stated)}."
                 call.misfit_arguments[name] = Misfit(message, is_stated=True)
         if body.has_back_edges:
-            self._settle(call)
+            settle(call, self._evaluate)
         else:
             for wired in body.ordered:
                 self._evaluate(call, wired)
         return call
 
-    def _evaluate(self, call: Call, wired: Wired, looped: Fact | None = None) -> None:
-        """`looped` is what a loop's Merge has seen in all rounds."""
+    def _evaluate(self, call: Call, wired: Wired, looped: Fact | None = None) -> bool:
+        """`looped` is what a loop's Merge has seen in all rounds. False past the limit of steps."""
         self._steps_left -= 1
         node = wired.node
-        if call.untaken and not nodes.is_run(call, wired):
-            call.untaken.add(node.name)
+        if call.untaken:
+            # What was constant in a loop's first round may not be in the next.
+            call.untaken.discard(node.name)
+            if not nodes.is_run(call, wired):
+                call.untaken.add(node.name)
         if call.misfits:
             call.misfits.pop(wired, None)
         if looped:
@@ -186,7 +205,8 @@ class Shapes:
             facts = nodes.as_fed(wired, facts, self._fed_ports[node.name])
         # Where a name is used twice, the first node has it.
         if call.body.by_name[node.name] is wired:
-            call.outputs[node.name] = facts
+            call.outputs[node.name] = [call.resized[wired]] if wired in call.resized else facts
+        return self._steps_left > 0
 
     @cached_property
     def _fed_ports(self) -> dict[str, dict[int, Dims | None]]:
@@ -202,9 +222,13 @@ class Shapes:
             return [nodes.merged(call, wired), SCALAR]
         inputs = call.inputs(wired)
         if op in traits.SWITCHES:
+            facts = nodes.by_rule(self.program, call, wired)
+            sides = [Endpoint(wired.node.name, port) for port in range(max(len(facts), 2))]
+            call.untaken.difference_update(sides)
             if (side := nodes.choice(inputs[-1] if inputs else UNKNOWN)) is not None:
-                call.untaken.add(Endpoint(wired.node.name, int(not side)))
-            return nodes.by_rule(self.program, call, wired)
+                del sides[side if 0 <= side < len(sides) else -1]
+                call.untaken.update(sides)
+            return facts
         if op in traits.BRANCHES:
             return self._branch(call, wired, inputs)
         if op in traits.LOOPS:
@@ -213,6 +237,7 @@ class Shapes:
 
     def _branch(self, call: Call, wired: Wired, inputs: list[Fact]) -> list[Fact]:
         branches = bodies.branches(self.program, wired)
+        call.untaken.difference_update((wired, one) for one in branches if one)
         chosen = nodes.choice(inputs[0]) if inputs else None
         if chosen is not None and branches:
             # A Case takes its last branch for any index out of range.
@@ -234,61 +259,25 @@ class Shapes:
             for index, fact in enumerate(inputs)
         ]
         varying: set[Unknown] = set()
-        for round_number in range(_MAX_ROUNDS + 1):
+        for round_number in range(MAX_ROUNDS + 1):
             results = self._results(call, wired, body, carried)
             if len(results) != len(carried):
-                if body:
-                    call.inner.pop((wired, body), None)
+                for function in filter(None, (condition, body)):
+                    call.inner.pop((wired, function), None)
                 return []
-            joined = [either(*pair, varying) for pair in zip(carried, results, strict=True)]
+            joined = [
+                one if index in unchanged else either(one, result, varying)
+                for index, (one, result) in enumerate(zip(carried, results, strict=True))
+            ]
             if joined == carried:
                 break
-            is_last = round_number == _MAX_ROUNDS - 1
-            carried = [UNKNOWN] * len(carried) if is_last else joined
+            carried = joined
+            if round_number == MAX_ROUNDS - 1:
+                carried = [it if at in unchanged else UNKNOWN for at, it in enumerate(inputs)]
         self._results(call, wired, condition, carried)
-        return carried
-
-    def _settle(self, call: Call) -> None:
-        """Goes round each TensorFlow 1 loop until its shapes stop changing, and only then on."""
-        body = call.body
-        order = body.in_dependency_order(last=traits.EXITS)
-        position = {wired: index for index, wired in enumerate(order)}
-        followers: list[list[int]] = [[] for _ in order]
-        for index, wired in enumerate(order):
-            for producer in body.data_producers(wired):
-                if position[producer] < index or is_back_edge(producer.node, wired.node):
-                    followers[position[producer]].append(index)
-        looping = {
-            later
-            for index, wired in enumerate(order)
-            for later in followers[index]
-            if is_back_edge(wired.node, order[later].node)
-        }
-        varying: set[Unknown] = set()
-        seen: dict[int, tuple[Fact, int]] = {}
-        due, queued = [*range(len(order))], set(range(len(order)))
-        # The Merges that a round has fed. They wait for its end, so that all go round together.
-        fed_back: set[int] = set()
-        while due or fed_back:
-            if fed_back and (not due or order[due[0]].node.op in traits.EXITS):
-                for index in fed_back - queued:
-                    heapq.heappush(due, index)
-                queued |= fed_back
-                fed_back.clear()
-            queued.discard(index := heapq.heappop(due))
-            wired, looped = order[index], None
-            if index in looping:
-                looped = nodes.merged(call, wired, entering=index not in seen)._replace(value=None)
-                earlier, rounds = seen.get(index, (looped, 0))
-                looped = either(earlier, looped, varying)
-                rounds += looped != earlier
-                looped = UNKNOWN if rounds >= _MAX_ROUNDS or self._steps_left < 0 else looped
-                seen[index] = looped, rounds
-            before = call.outputs.get(wired.node.name)
-            self._evaluate(call, wired, looped)
-            for later in followers[index] if call.outputs.get(wired.node.name) != before else ():
-                if later in looping and is_back_edge(wired.node, order[later].node):
-                    fed_back.add(later)
-                elif later not in queued:
-                    queued.add(later)
-                    heapq.heappush(due, later)
+        # After the loop, a size that varied is no longer what it was in the last round.
+        kept = set[int]().union(*map(symbols_in, inputs))
+        return [
+            renewed(fact, {symbol: symbol for symbol in symbols_in(fact) & kept})
+            for fact in carried
+        ]

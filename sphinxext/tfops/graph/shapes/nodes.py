@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from functools import cache, reduce
 
+from sphinxext.tfops.graph import bodies
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.families import family_rule
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
 from sphinxext.tfops.graph.ops.table import ShapeRule, shape_rule
-from sphinxext.tfops.graph.program import Program, is_back_edge
+from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.shapes.call import Call, Misfit
 from sphinxext.tfops.graph.shapes.facts import (
     MAX_RANK,
@@ -21,7 +22,7 @@ from sphinxext.tfops.graph.shapes.facts import (
     same_dims,
 )
 from sphinxext.tfops.graph.shapes.sizes import MAX_SIZE
-from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import Shape, Value
 
 _MAX_SHAPES_IN_A_MESSAGE = 6
@@ -68,8 +69,8 @@ def _is_possible(dims: Dims) -> bool:
 def with_stated(call: Call, wired: Wired, facts: list[Fact], told: Value) -> list[Fact]:
     """`facts` with what the file states of the same outputs, and what TensorFlow found."""
     attrs = wired.node.attrs
-    # What a function states holds only for the arguments that it was traced with.
-    if call.misfit_arguments:
+    # What the file states holds only for the arguments and variables that it was traced with.
+    if call.misfit_arguments or call.resized:
         return facts
     for stated in (
         attrs.get("_output_shapes"),
@@ -117,21 +118,31 @@ def choice(selector: Fact) -> int | None:
     return None
 
 
-def merged(call: Call, wired: Wired, *, entering: bool = False) -> Fact:
-    """What a Merge gives. While `entering` a loop, nothing has come round yet."""
+def merged(call: Call, wired: Wired) -> Fact:
+    """What the Merge at the end of a branch gives."""
     ends = [end for end in wired.inputs if not call.is_untaken(end)] or wired.inputs
-    if entering:
-        by_name = call.body.by_name
-        ends = [
-            end
-            for end in ends
-            if end.node not in by_name or not is_back_edge(by_name[end.node].node, wired.node)
-        ]
     return reduce(either, map(call.fact, ends)) if ends else UNKNOWN
 
 
 def is_run(call: Call, wired: Wired) -> bool:
     """False in a TensorFlow 1 branch that a constant condition rules out."""
     if wired.node.op in traits.MERGES:
-        return not all(call.is_untaken(end) for end in wired.inputs if end.node in call.outputs)
+        return not all(map(call.is_untaken, bodies.merge_inputs(call.body, wired)[0]))
     return call.untaken.isdisjoint(wired.controls) and not any(map(call.is_untaken, wired.inputs))
+
+
+def resized_variables(call: Call) -> dict[Wired, Fact]:
+    """The variables that are assigned, unchecked, a shape which their facts don't cover."""
+    body, resized = call.body, dict[Wired, Fact]()
+    for wired in body.nodes:
+        if wired.node.op != traits.REFERENCE_ASSIGN or wired.attr("validate_shape") is not False:
+            continue
+        sources = [body.by_name.get(bodies.source_of(body, end).node) for end in wired.inputs]
+        match sources:
+            case [Wired() as variable, source] if variable.node.op in traits.VARIABLES:
+                # A checkpoint gives back what was saved.
+                if not (source and source.node.op in traits.RESTORES):
+                    own = resized.get(variable) or call.fact(Endpoint(variable.node.name, 0))
+                    if own.says_more_than(both := either(own, call.fact(wired.inputs[1]))):
+                        resized[variable] = both
+    return resized

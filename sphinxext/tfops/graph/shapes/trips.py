@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sphinxext.tfops.graph import bodies
 from sphinxext.tfops.graph.ops import counting
-from sphinxext.tfops.graph.program import is_back_edge
 from sphinxext.tfops.graph.shapes.call import Call
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
@@ -44,26 +43,17 @@ def frame_trips(call: Call, condition: Wired) -> int | None:
 
     def counter(endpoint: Endpoint) -> _Counter | None:
         merge = call.body.by_name.get(endpoint.node)
-        ends = call.body.data_producers(merge) if merge else ()
-        if not merge or not len(ends) == len(merge.inputs) == 2:
-            return None
-        back = int(is_back_edge(ends[1].node, merge.node))
-        if not is_back_edge(ends[back].node, merge.node):
-            return None
-        return _counter(call.fact(merge.inputs[1 - back]), call, merge.inputs[back], endpoint.node)
+        match bodies.merge_inputs(call.body, merge) if merge else None:
+            case [first], [following]:
+                return _counter(call.fact(first), call, following, endpoint.node)
+        return None
 
     return _trips(call, condition.inputs[0], counter) if condition.inputs else None
 
 
 def _source(call: Call, endpoint: Endpoint) -> tuple[Endpoint, Wired | None]:
-    """Where a value comes from, past the nodes that hand it on."""
-    wired = call.body.by_name.get(endpoint.node)
-    for _ in range(_MAX_STEPS):
-        if not wired or not wired.inputs or wired.node.op not in counting.CARRIERS:
-            break
-        endpoint = wired.inputs[0]
-        wired = call.body.by_name.get(endpoint.node)
-    return endpoint, wired
+    source = bodies.source_of(call.body, endpoint)
+    return source, call.body.by_name.get(source.node)
 
 
 def _integer(fact: Fact) -> int | None:
@@ -74,6 +64,8 @@ def _integer(fact: Fact) -> int | None:
 def _counter(first: Fact, call: Call, following: Endpoint, variable: str) -> _Counter | None:
     start, (_, update) = _integer(first), _source(call, following)
     if start is None or not update or update.node.op not in counting.STEPS:
+        return None
+    if len(update.inputs) != 2:
         return None
     sign = counting.STEPS[update.node.op]
     for own, other in (update.inputs, update.inputs[::-1])[: 2 if sign > 0 else 1]:

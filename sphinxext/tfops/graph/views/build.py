@@ -60,6 +60,8 @@ def build_view(plain: Shapes, options: ViewOptions) -> View:
         if is_model:
             raise
         traced, needed = None, set(program.main.nodes)
+    if options.input_shapes:
+        require_fit(plain, shapes, options.input_shapes, needed)
 
     left_out: Counter[str] = Counter()
     find_edge: _FindEdge
@@ -93,7 +95,7 @@ def build_view(plain: Shapes, options: ViewOptions) -> View:
             for end in _endpoints(program, inputs)
             if program.main.by_name.get(end.node) in needed
         ]
-        cost = count_cost(shapes, trace.main, used, _endpoints(program, interface.outputs))
+        cost = count_cost(shapes, trace.main, used, _endpoints(program, interface.outputs), needed)
     return View(
         program,
         is_model,
@@ -121,8 +123,6 @@ def _shapes_for(
     """With why TensorFlow could add nothing to them, if it was asked and failed."""
     fed = fed_shapes(plain, interface, options.input_shapes)
     shapes = plain.feeding(fed) if fed else plain
-    if options.input_shapes:
-        require_fit(plain, shapes, options.input_shapes)
     if ask := plain.program.graph.reading.ask_tensorflow:
         fixed = {end.node: shape for end in fed if (shape := shapes.main.fact(end).shape)}
         try:

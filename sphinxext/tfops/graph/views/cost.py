@@ -1,41 +1,62 @@
 """Counts the multiply-adds of one example, as papers do: in convolutions and matrix products."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
+from sphinxext.tfops.graph import bodies
 from sphinxext.tfops.graph.ops import counting, traits
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import cost_rule
 from sphinxext.tfops.graph.shapes.facts import Dims, MisfitError
 from sphinxext.tfops.graph.shapes.inference import Shapes
-from sphinxext.tfops.graph.shapes.nodes import RULE_FAILURES
+from sphinxext.tfops.graph.shapes.nodes import RULE_FAILURES, choice
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.graph.shapes.trips import frame_trips, function_loop_trips
+from sphinxext.tfops.graph.views.batches import batch_of, result_dims
 from sphinxext.tfops.graph.views.model import Block, Cost, Entry
-from sphinxext.tfops.graph.views.regions import Region, regions_of
-from sphinxext.tfops.graph.wiring import Endpoint
+from sphinxext.tfops.graph.views.regions import Fork, Region, regions_of
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 
 def count_cost(
-    shapes: Shapes, main: Block, inputs: Sequence[Endpoint], outputs: Sequence[Endpoint]
+    shapes: Shapes,
+    main: Block,
+    inputs: Sequence[Endpoint],
+    outputs: Sequence[Endpoint],
+    needed: Container[Wired],
 ) -> Cost:
-    """`inputs` are those that the outputs depend on."""
+    """`inputs` and `needed` are what the outputs depend on."""
     costly = [entry for entry in main.walk() if _may_cost(entry)]
     if not costly:
         return Cost()
-    batched = _with_batch_of_one(shapes, inputs, outputs)
-    example = shapes.feeding(batched) if batched else shapes
-    once = {entry: _own_cost(example, entry) for entry in costly}
     whole, regions = regions_of(main)
+    of_weights = _of_weights_alone(main)
+    first = next((one for one in costly if regions[one] is whole and one not in of_weights), None)
+    example, batch = batch_of(shapes, inputs, outputs, needed, first)
     own: dict[Region, dict[Entry, int | None]] = defaultdict(dict)
-    for entry, count in once.items():
-        own[regions[entry]][entry] = count
+    for entry in costly:
+        own[regions[entry]][entry] = _own_cost(example, entry)
     counts, is_most = _in_region(example, whole, own)
-    batch = _fixed_batch(example, inputs, outputs)
-    if all(count % batch == 0 for count in counts.values() if count):
-        counts = {entry: count and count // batch for entry, count in counts.items()}
+    # A product of two weights takes as long for one example as for many.
+    shared = {
+        entry: count
+        for entry, count in counts.items()
+        if count and (entry not in of_weights or batch in (result_dims(example, entry) or ())[:1])
+    }
+    if all(count % batch == 0 for count in shared.values()):
+        counts.update((entry, count // batch) for entry, count in shared.items())
     unsized = [end for end in inputs if _is_open(example.main.fact(end).dims)]
-    return Cost(counts, is_most, tuple(unsized))
+    is_opaque = any(one.op not in cost_rule.by_op for one in counts if counts[one] is None)
+    return Cost(counts, is_most, () if is_opaque else tuple(unsized))
+
+
+def _of_weights_alone(main: Block) -> set[Entry]:
+    found: set[Entry] = set()
+    for entry in main.walk():
+        sources = [edge.source for edge in entry.inputs]
+        if sources and all(one in found or one.folded for one in sources):
+            found.add(entry)
+    return found
 
 
 def _may_cost(entry: Entry) -> bool:
@@ -45,37 +66,15 @@ def _may_cost(entry: Entry) -> bool:
     # A call is listed only where it can't be followed.
     if op in traits.CALLS or op in entry.body.program.functions:
         return True
-    if op in traits.LAUNCHERS or op in traits.BRANCHES or op in traits.LOOPS:
-        return not entry.blocks
+    if op in traits.BRANCHES and entry.wired:
+        return len(entry.blocks) < len(bodies.branches(entry.body.program, entry.wired))
+    if op in traits.LAUNCHERS or op in traits.LOOPS:
+        return len(entry.blocks) < (2 if op in traits.LOOPS else 1)
     return bool(entry.inputs and counting.sounds_costly(op))
 
 
 def _is_open(dims: Dims | None) -> bool:
     return dims is None or any(isinstance(size, Unknown) for size in dims)
-
-
-def _with_batch_of_one(
-    shapes: Shapes, inputs: Sequence[Endpoint], outputs: Sequence[Endpoint]
-) -> dict[Endpoint, Dims | None]:
-    """The inputs whose first axis is an unknown batch size, with 1 in its place."""
-    leading = {dims[0] for end in outputs if (dims := shapes.main.fact(end).dims)}
-    batched: dict[Endpoint, Dims | None] = {}
-    for end in inputs:
-        dims, wired = shapes.main.fact(end).dims, shapes.program.main.by_name.get(end.node)
-        if dims and wired and isinstance(dims[0], Unknown):
-            # A vector of floats may as well be one waveform.
-            is_signal = len(dims) == 1 and "float" in (wired.output_dtype(end.port) or "")
-            if not is_signal or dims[0] in leading:
-                batched[end] = (1, *dims[1:])
-    return batched
-
-
-def _fixed_batch(shapes: Shapes, inputs: Sequence[Endpoint], outputs: Sequence[Endpoint]) -> int:
-    """The size of a first axis that the first input shares with an output."""
-    first = next(filter(None, (shapes.main.fact(end).dims for end in inputs)), ())
-    ends = filter(None, (shapes.main.fact(end).dims for end in outputs))
-    is_batch = len(first) > 1 and any(dims[0] == first[0] for dims in ends)
-    return first[0] or 1 if is_batch and isinstance(first[0], int) else 1
 
 
 def _own_cost(shapes: Shapes, entry: Entry) -> int | None:
@@ -110,7 +109,7 @@ def _in_region(
 ) -> tuple[dict[Entry, int | None], bool]:
     """Each entry's count for one run of the region, and whether a branch may take less."""
     counts, is_most = dict(own.get(region, {})), False
-    forks: dict[object, list[dict[Entry, int | None]]] = defaultdict(list)
+    forks: dict[Fork, list[dict[Entry, int | None]]] = defaultdict(list)
     for inner in region.inner.values():
         found, may_be_less = _in_region(shapes, inner, own)
         is_most |= may_be_less
@@ -124,14 +123,10 @@ def _in_region(
         # An unknown count makes its side the costliest, and so the total unknown.
         totals = [(None in it.values(), sum(filter(None, it.values()))) for it in sides]
         counts.update(sides[totals.index(max(totals))])
-        is_most |= len(set(totals)) > 1 and not _is_decided(shapes, fork)
+        is_uneven = len(set(totals)) > 1 or (len(sides) == 1 and any(totals[0]))
+        is_most |= is_uneven and not _is_decided(shapes, fork)
     return counts, is_most
 
 
-def _is_decided(shapes: Shapes, fork: object) -> bool:
-    condition = fork.inputs[0] if isinstance(fork, Entry) and fork.inputs else fork
-    if not isinstance(condition, tuple):
-        return False
-    source, port = condition
-    value = shapes.along(source.route).fact(Endpoint(source.local_name, port)).value
-    return value is not None and None not in value
+def _is_decided(shapes: Shapes, fork: Fork) -> bool:
+    return choice(shapes.along(fork.route).fact(fork.condition)) is not None

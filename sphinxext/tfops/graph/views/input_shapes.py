@@ -1,14 +1,16 @@
 """What a caller feeds: the shapes that a signature states, and those that the author fixes."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.program import Body
+from sphinxext.tfops.graph.shapes.call import Misfit
 from sphinxext.tfops.graph.shapes.facts import Dims, MisfitError, dims_of, dims_text, same_dims
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.flow import sources_of
 from sphinxext.tfops.graph.views.interface import Interface
-from sphinxext.tfops.graph.wiring import Endpoint
+from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.values import Shape, and_more, clipped
 
 _MAX_NAMES_IN_A_MESSAGE = 12
@@ -32,6 +34,7 @@ def fed_shapes(
                 except MisfitError:  # The runtime goes by the placeholder.
                     continue
     inputs = _inputs_by_name(plain, interface) if fixed else {}
+    named: set[Endpoint] = set()
     for name, shape in fixed:
         if name not in inputs:
             keys = [port.key for port in interface.inputs or ()]
@@ -40,7 +43,9 @@ def fed_shapes(
             listed += and_more(len(known), _MAX_NAMES_IN_A_MESSAGE)
             near = suggestion(name, inputs) or "."
             raise ChoiceError(f"the graph has no input {name!r}{near} Its inputs are: {listed}")
-        endpoint = inputs[name]
+        if (endpoint := inputs[name]) in named:
+            raise ChoiceError(f"the input {name!r} is given a shape twice")
+        named.add(endpoint)
         stated = fed[endpoint] if endpoint in fed else plain.main.fact(endpoint).dims
         try:
             fed[endpoint] = same_dims(stated, dims_of(shape))
@@ -69,17 +74,31 @@ def _inputs_by_name(plain: Shapes, interface: Interface) -> dict[str, Endpoint]:
     return names
 
 
-def require_fit(plain: Shapes, fixed: Shapes, given: Sequence[tuple[str, Shape]]) -> None:
+def require_fit(
+    plain: Shapes, fixed: Shapes, given: Sequence[tuple[str, Shape]], needed: Container[Wired]
+) -> None:
     """Raises ChoiceError where the author's shapes suit the inputs, but not what follows."""
-    known = {wired for call in plain.reached(plain.main, untaken=True) for wired in call.misfits}
-    for call in fixed.reached(fixed.main, untaken=False):
-        found = [
-            (wired.node.name, misfit)
-            for wired, misfit in call.misfits.items()
-            if wired not in known and wired.node.name not in call.untaken
-        ]
-        for name, misfit in [*found, *call.misfit_arguments.items()]:
-            shapes = ", ".join(f"{key} {shape}" for key, shape in given)
-            raise ChoiceError(
-                f"the graph can't take {shapes}. At {clipped(name, 100)!r}: {misfit.message}"
-            )
+    if found := new_misfit(plain, fixed, needed):
+        name, misfit = found
+        shapes = ", ".join(f"{key} {shape}" for key, shape in given)
+        raise ChoiceError(
+            f"the graph can't take {shapes}. At {clipped(name, 100)!r}: {misfit.message}"
+        )
+
+
+def new_misfit(plain: Shapes, fixed: Shapes, needed: Container[Wired]) -> tuple[str, Misfit] | None:
+    """The first node or argument, on the way to the outputs, that fits only `plain`'s inputs."""
+    known = {place for place, _ in _misfits(plain, None)}
+    found = ((place[1], misfit) for place, misfit in _misfits(fixed, needed) if place not in known)
+    return next(found, None)
+
+
+def _misfits(
+    shapes: Shapes, needed: Container[Wired] | None
+) -> Iterator[tuple[tuple[Body, str], Misfit]]:
+    for call in shapes.reached(shapes.main, untaken=needed is None, through=needed):
+        for name, misfit in call.misfit_arguments.items():
+            yield (call.body, name), misfit
+        for wired, misfit in call.misfits.items():
+            if needed is None or (wired in needed and wired.node.name not in call.untaken):
+                yield (call.body, wired.node.name), misfit

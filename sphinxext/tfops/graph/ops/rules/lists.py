@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
 from sphinxext.tfops.graph.shapes.facts import (
+    FIRST_FLOW,
     SCALAR,
     UNKNOWN,
     UNWRITTEN,
@@ -39,16 +40,20 @@ class _List(NamedTuple):
     def handle(self) -> Fact:
         return Fact((), None, (Fact(self.declared), shaped(self.length), self.written))
 
+    def _any_item(self) -> Dims | None:
+        """Each element has its own sizes where the declared ones are open."""
+        return renewed(Fact(self.declared), {}).dims
+
     def with_item(self, dims: Dims | None) -> "_List":
-        item = Fact(same_dims(self.declared, dims))
+        item = Fact(same_dims(dims, self._any_item()))
         return self._replace(written=either(self.written, item))
 
     def item(self, asked: Dims | None) -> Dims | None:
         """One element. Another may differ from it in the sizes that are unknown."""
-        return _agreed(same_dims(self.declared, asked), renewed(self.written, {}).dims)
+        return _agreed(same_dims(asked, self._any_item()), renewed(self.written, {}).dims)
 
     def stacked(self, length: Size, asked: Dims | None) -> Fact:
-        item = _agreed(same_dims(self.declared, asked), self.written.dims)
+        item = _agreed(same_dims(asked, self._any_item()), self.written.dims)
         return UNKNOWN if item is None else shaped(length, *item)
 
 
@@ -88,6 +93,13 @@ def from_tensor(node: Operands) -> Fact:
 @shape_rule("TensorListScatter", "TensorListScatterV2")
 def scatter(node: Operands) -> Fact:
     return _List(_element_shape(node, 2), Unknown()).with_item(_rows(node, 0)[1]).handle
+
+
+@shape_rule("TensorListSplit")
+def split(node: Operands) -> Fact:
+    item = _rows(node, 0)[1]
+    items = _List(_element_shape(node, 1), _rows(node, 2)[0])
+    return items.with_item(None if item is None else (Unknown(), *item)).handle
 
 
 @shape_rule("TensorListScatterIntoExistingList")
@@ -150,51 +162,71 @@ def length(node: Operands) -> Fact:
     return Fact((), (_List.of(node.inputs[0]).length,))
 
 
-@shape_rule("TensorArrayV3")
+def _every_version(stem: str) -> tuple[str, ...]:
+    return stem, f"{stem}V2", f"{stem}V3"
+
+
+@shape_rule(*_every_version("TensorArray"))
 def array(node: Operands) -> list[Fact]:
     node.scalars(0)
     size = Unknown() if node.flag("dynamic_size") else node.size(0)
-    handle = _List(node.shape("element_shape"), size).handle
-    return [handle._replace(dims=(2,)), Fact((), None, (UNWRITTEN,))]
+    handle = _List(node.shape("element_shape"), size).handle._replace(dims=(2,))
+    return [handle, FIRST_FLOW] if node.op.endswith("V3") else [handle]
 
 
 def _array(node: Operands) -> _List:
     """The array as it is at the node's `flow_in`, which is its last input."""
     node.ranked(0, 1)
     node.scalars(-1)
-    flow = node.inputs[-1].held
-    return _List.of(node.inputs[0])._replace(written=flow[0] if len(flow) == 1 else UNKNOWN)
+    handle, flow = node.inputs[0], node.inputs[-1]
+    # The oldest arrays start with a constant for a flow.
+    held = FIRST_FLOW.held if flow.value else flow.held
+    return _List.of(handle)._replace(written=held[0] if handle.held and len(held) == 1 else UNKNOWN)
 
 
-@shape_rule("TensorArrayWriteV3")
+@shape_rule(*_every_version("TensorArrayWrite"))
 def array_write(node: Operands) -> Fact:
     node.scalars(1)
     return Fact((), None, (_array(node).with_item(node.dims(2)).written,))
 
 
-@shape_rule("TensorArrayScatterV3")
+@shape_rule(*_every_version("TensorArrayScatter"))
 def array_scatter(node: Operands) -> Fact:
     node.ranked(1, 1)
     return Fact((), None, (_array(node).with_item(_rows(node, 2)[1]).written,))
 
 
-@shape_rule("TensorArrayReadV3")
+@shape_rule("TensorArrayUnpack")
+def array_unpack(node: Operands) -> Fact:
+    return Fact((), None, (_array(node).with_item(_rows(node, 1)[1]).written,))
+
+
+@shape_rule("TensorArrayPack")
+def array_pack(node: Operands) -> Fact:
+    return _array(node).stacked(_size_now(node), node.shape("element_shape"))
+
+
+@shape_rule(*_every_version("TensorArrayRead"))
 def array_read(node: Operands) -> Fact:
     node.scalars(1)
     return Fact(_array(node).item(None))
 
 
-@shape_rule("TensorArrayGatherV3")
+@shape_rule(*_every_version("TensorArrayGather"))
 def array_gather(node: Operands) -> Fact:
     (count,) = node.ranked(1, 1)
     return _array(node).stacked(count, node.shape("element_shape"))
 
 
-@shape_rule("TensorArraySizeV3")
-def array_size(node: Operands) -> Fact:
-    # An array that grows has another size at each flow.
+def _size_now(node: Operands) -> Size:
+    """An array that grows has another size at each flow."""
     size = _array(node).length
-    return Fact((), (size if isinstance(size, int) else Unknown(),))
+    return size if isinstance(size, int) else Unknown()
+
+
+@shape_rule(*_every_version("TensorArraySize"))
+def array_size(node: Operands) -> Fact:
+    return Fact((), (_size_now(node),))
 
 
 @shape_rule("TensorArrayGradV3")
