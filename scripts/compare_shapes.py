@@ -62,6 +62,10 @@ def strip(graph_def: Any) -> None:
 
 def _imported(graph_def: Any) -> dict[str, Any]:
     """TensorFlow's graph of each body that it can import. Unread weights are zeros."""
+    for _, nodes in node_lists(graph_def):
+        for node in nodes:
+            if "value" in node.attr and node.attr["value"].tensor.omitted_bytes:
+                node.attr["value"].tensor.ClearField("tensor_content")
     own = tf.compat.v1.GraphDef.FromString(graph_def.SerializeToString())
     own.DiscardUnknownFields()
     graphs = {}

@@ -41,6 +41,12 @@ def encode(random, op):
 CALLS = {
     "ReduceJoin": reduce_join,
     "StringJoin": join,
+    "StringSplit": lambda random, op: Call(
+        {"input": texts(random.randint(1, 4)), "delimiter": texts()}
+    ),
+    "StringSplitV2": lambda random, op: Call(
+        {"input": texts(random.randint(1, 4)), "sep": texts()}
+    ),
     "StringFormat": formatted,
     "Substr": lambda random, op: Call(
         {"input": texts(*sizes(random)), "pos": ints(0), "len": ints(1)}

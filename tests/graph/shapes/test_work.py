@@ -1,6 +1,7 @@
 """Inference and the count of cost do work in proportion to the graph, and survive any damage."""
 
 import sys
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -38,9 +39,7 @@ def ending(text, last, *functions):
 
 def chain(count):
     names = ["x", *(f"n{index}" for index in range(count))]
-    steps = (
-        node(name, "MatMul", before, "w") for before, name in zip(names, names[1:], strict=False)
-    )
+    steps = (node(name, "MatMul", before, "w") for before, name in pairwise(names))
     return ending("".join(steps), names[-1])
 
 

@@ -67,6 +67,14 @@ def test_a_recurrent_layer_counts_each_step(kind, gates, lowered):
     assert view_of(graph_def, outputs=["Identity"]).cost.total == 7 * gates * (3 + 5) * 5
 
 
+def test_words_that_are_padded_to_a_length():
+    def build(texts):
+        lengths = tf.strings.length(tf.strings.split(texts)).to_tensor(shape=[None, 6])
+        return dense(tf.cast(lengths, tf.float32), 2)
+
+    assert cost_of("functions", build, ([None], tf.string)).total == 12
+
+
 def test_attention():
     x = keras.Input((10, 16))
     model = keras.Model(x, keras.layers.MultiHeadAttention(2, 4)(x, x))

@@ -83,7 +83,9 @@ def to_dense(node: Operands) -> Fact:
     dims: Dims = of_rank(ragged_rank + len(values)) if asked is None else asked
     if len(dims) != ragged_rank + len(values):
         raise MisfitError(f"'shape' must have {ragged_rank + len(values)} sizes, not {len(dims)}")
-
+    leaves_rows_open = (node.elements(0) or (None,))[0] == -1
+    if leaves_rows_open and node.texts("row_partition_types")[0] == "FIRST_DIM_SIZE":
+        dims = (node.size(3), *dims[1:])
     return shaped(*dims[: ragged_rank + 1], *map(same_size, dims[ragged_rank + 1 :], values[1:]))
 
 

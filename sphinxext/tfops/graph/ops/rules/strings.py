@@ -26,6 +26,13 @@ def reduce_join(node: Operands) -> Fact:
     return shaped(*[size for axis, size in enumerate(dims) if axis not in joined])
 
 
+@shape_rule("StringSplit", "StringSplitV2")
+def split(node: Operands) -> list[Fact]:
+    (rows,), words = node.ranked(0, 1), Unknown()
+    node.scalars(1)
+    return [shaped(words, 2), shaped(words), Fact((2,), (rows, Unknown()))]
+
+
 @shape_rule("StringJoin")
 def string_join(node: Operands) -> Fact:
     shapes = [fact.dims for fact in node.inputs if fact.dims != ()]
