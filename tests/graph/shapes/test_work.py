@@ -157,9 +157,10 @@ def test_calls_that_double_forty_times_are_inferred_once():
 
 def test_calls_that_double_with_ever_new_shapes_stop_at_the_limit(monkeypatch):
     monkeypatch.setattr(inference, "MAX_EXTRA_STEPS", 1000)
-    between = integer("axis", 1).replace("node", "node_def") + inner("row", "ZerosLike", "x")
-    between += inner("c", "ConcatV2", "a:y:0", "row:y:0", "axis:output:0", **JOIN)
+    between = integer("axis", 1).replace("node", "node_def") + weights("w", 1, 1, kind="node_def")
+    between += inner("c", "ConcatV2", "a:y:0", "w:output:0", "axis:output:0", **JOIN)
     shapes = analysis_of(doubling(40, between)).shapes
+    assert shapes.main.outputs["y"][0].shape is None
     assert 100 < len([*shapes.reached(shapes.main, untaken=True)]) < 1000
 
 
