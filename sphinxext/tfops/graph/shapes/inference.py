@@ -156,7 +156,7 @@ class Shapes:
             if function:  # An earlier round of a loop may have followed it, with other shapes.
                 call.inner.pop((wired, function), None)
             return []
-        self._steps_left -= len(arguments) // 8
+        self._steps_left -= (len(arguments) + len(function.signature.outputs)) // 4
         inner, replaced = self._call(function, arguments)
         call.inner[wired, function] = inner
         results = inner.results()
