@@ -69,6 +69,7 @@ class _Builder:
         self.roles = housekeeping.own_roles(program, self.function_roles)
         self.interface = choose_interface(program, options, self.roles)
         self.shapes, self.problem = _shapes_for(plain, self.interface, options)
+        self.input_shapes = options.input_shapes
         self.is_chosen = bool(options.outputs)
         self.inner: Sequence[Chosen] = ()
         #: Those of the whole model, which tell its batch axis.
@@ -89,6 +90,8 @@ class _Builder:
             if kind != NODES:
                 raise
             traced, needed, inner = None, set(program.main.nodes), []
+        if self.input_shapes:
+            require_fit(self.plain, self.shapes, self.input_shapes, needed)
         inputs, outputs = terminals_of(self.shapes, interface, needed, trace.known_edge)
         if inner:
             inputs = [one for one in inputs if any(it.source.wired in needed for it in one.edges)]
@@ -141,7 +144,7 @@ class _Builder:
         parameters = count_parameters(program, traced, results, signature)
         fed = endpoints_of(program, view.inputs)
         used = [end for end in fed if program.main.by_name.get(end.node) in needed]
-        cost = count_cost(self.shapes, trace.main, used, self.results)
+        cost = count_cost(self.shapes, trace.main, used, self.results, needed)
         layers = build_layers(self.shapes, trace.main, (view.inputs, outputs), parameters, cost)
         return replace(
             view,
@@ -177,8 +180,6 @@ def _shapes_for(
     """With why TensorFlow could add nothing to them, if it was asked and failed."""
     fed = fed_shapes(plain, interface, options.input_shapes)
     shapes = plain.feeding(fed) if fed else plain
-    if options.input_shapes:
-        require_fit(plain, shapes, options.input_shapes)
     if ask := plain.program.graph.reading.ask_tensorflow:
         fixed = {end.node: shape for end in fed if (shape := shapes.main.fact(end).shape)}
         try:
