@@ -28,6 +28,7 @@ from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import parse_path
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed, node_lists
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
 
@@ -105,7 +106,7 @@ class Sample:
 
 def compare(loaders: Loaders, sample: Sample, description: str) -> Case:
     graph = graph_from_parsed(sample.parsed)
-    findings = check_graph(Program(graph, Registry()))
+    findings = check_graph(Shapes(Program(graph, Registry())))
     ours = {str(loader): it.message for it in reversed(findings) for loader in it.refused_by}
     sample.write()
     refusals = {str(it): loaders.refusal(it, sample.path, graph.tags) for it in graph.loaders}

@@ -1,5 +1,6 @@
 """Seeded changes to a GraphDef (its nodes, functions and versions) or to a MetaGraph."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 from random import Random
@@ -7,6 +8,8 @@ from typing import Any
 
 from oracle.meta_damage import META_DAMAGE
 from oracle.node_damage import NODE_DAMAGE, Site, misspelled
+from oracle.shape_damage import shape_damage_for
+from sphinxext.tfops.graph.readers.convert import node_lists
 from sphinxext.tfops.registry import bundled
 
 
@@ -92,16 +95,32 @@ LIBRARY_DAMAGE: tuple[Callable[[Site, Any], None], ...] = (
 )
 
 
-def damaged(random: Random, graph: Any) -> tuple[Any, str]:
+def damaged(random: Random, graph: Any, *, in_shapes: bool = False) -> tuple[Any, str]:
     """A changed copy of a GraphDef or MetaGraphDef, and what was changed."""
     while True:
         copy = deepcopy(graph)
         try:
-            description = _damage(random, copy)
+            description = (_damage_a_shape if in_shapes else _damage)(random, copy)
         except IndexError:  # There was nothing of that sort to choose from.
             continue
         if copy != graph:
             return copy, description
+
+
+def _damage_a_shape(random: Random, graph: Any) -> str:
+    graph_def = graph.graph_def if graph.DESCRIPTOR.name == "MetaGraphDef" else graph
+    places = defaultdict(list)
+    for function, nodes in node_lists(graph_def):
+        for node in nodes:
+            for damage in shape_damage_for(node):
+                places[damage].append((function, node))
+    if not places:
+        return _damage(random, graph)
+    damage = random.choice(list(places))
+    function, node = random.choice(places[damage])
+    damage(random, node)
+    place = f"{node.op} {node.name!r}" + (f" in {function!r}" if function else "")
+    return f"{damage.__name__} at {place}"
 
 
 def _damage(random: Random, graph: Any) -> str:

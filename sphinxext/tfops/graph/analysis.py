@@ -37,7 +37,7 @@ class Analysis:
 
     @cached_property
     def findings(self) -> Sequence[Finding]:
-        return check_graph(self.program)
+        return check_graph(self.shapes)
 
     @property
     def faults(self) -> list[Finding]:

@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.model import Op, Source
 from sphinxext.tfops.registry.registry import Registry
@@ -72,7 +73,7 @@ def loop(*merged):
 
 def findings_of(text, registry=None):
     graph = graph_from_parsed(Parsed(Format.GRAPH_DEF, parse_text(text, "GraphDef")))
-    return check_graph(Program(graph, registry or Registry()))
+    return check_graph(Shapes(Program(graph, registry or Registry())))
 
 
 X = const()
@@ -330,7 +331,7 @@ def test_an_op_from_the_files_own_list_is_unknown_but_checked():
         "MetaGraphDef",
     )
     graph = graph_from_parsed(Parsed(Format.META_GRAPH, meta_graph.graph_def, meta_graph))
-    rules = [finding.rule for finding in check_graph(Program(graph, Registry()))]
+    rules = [finding.rule for finding in check_graph(Shapes(Program(graph, Registry())))]
     assert rules == [UNKNOWN_OP, "dtype-mismatch"]
 
 

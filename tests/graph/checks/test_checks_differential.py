@@ -18,6 +18,7 @@ from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
 
@@ -153,7 +154,7 @@ def test_real_graphs_get_their_recorded_verdict(shared):
     for entry in (entry for entry in manifest if entry["path"].startswith("graphs/")):
         expected = entry["expected"]
         graph = read_graph(Origin(corpus / entry["path"], tags=expected.get("tags") or None))
-        findings = check_graph(Program(graph, Registry()))
+        findings = check_graph(Shapes(Program(graph, Registry())))
         if any(found.refused_by for found in findings) == expected["import_ok"]:
             disagreements.add(Path(entry["path"]).parts[1])
     # The record is import_graph_def's, and tf.saved_model.load asks more.

@@ -1,4 +1,4 @@
-"""Says what a format's loaders would make of a graph. Shapes are not inferred."""
+"""Says what a format's loaders would make of a graph."""
 
 from sphinxext.tfops.graph.checks import (
     attrs,
@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.checks import (
     edges,
     library,
     meta_graph,
+    misfits,
     names,
     objects,
     outputs,
@@ -19,7 +20,7 @@ from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.compat.xla import compiled_nodes
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.shapes.inference import Shapes
 
 _CHECKS_OF_A_BODY = (
     names.check_names,
@@ -50,11 +51,13 @@ _CHECKS_OF_THE_WHOLE = (
 )
 
 
-def check_graph(program: Program) -> list[Finding]:
+def check_graph(shapes: Shapes) -> list[Finding]:
     """The findings on the whole graph, then on its nodes, then on each function, in file order."""
+    program = shapes.program
     reach = Reach(program)
     findings = [finding for check in _CHECKS_OF_THE_WHOLE for finding in check(reach)]
     unknown, compiled = names.unknown_ops(program), compiled_nodes(program)
+    verdicts = misfits.find_misfits(reach, shapes)
     scopes = [Scope(reach, program.main)] + [
         Scope(reach, program.body(function))
         for function in program.graph.functions
@@ -65,5 +68,6 @@ def check_graph(program: Program) -> list[Finding]:
         for check in _CHECKS_OF_A_BODY:
             check(scope)
         placement.check_xla_kernels(scope, compiled)
+        misfits.check_shapes(scope, verdicts)
         findings += scope.findings()
     return findings

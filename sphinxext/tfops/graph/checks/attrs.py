@@ -5,16 +5,13 @@ from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
+from sphinxext.tfops.graph.ops.loaders import PADDED, TABLE_SHARING
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value
 
-#: The shape function of each reads its padding before it looks at any shape.
-_PADDED = frozenset(
-    {"Conv2D", "Conv3D", "DepthwiseConv2dNative", "AvgPool", "AvgPool3D", "MaxPool", "MaxPool3D"}
-)
 _NEED_BINDING = (AttrRef, Func, type(None))
 
 
@@ -79,8 +76,7 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
 
 def _is_replaced_by_python(op: Op, attr: Attr) -> bool:
     """``tf.saved_model.load`` sets these, so that two loaded models share no resource."""
-    is_table_sharing = (op.name, attr.name) == ("HashTableV2", "use_node_name_sharing")
-    return is_table_sharing or attr.name == "shared_name"
+    return (op.name, attr.name) == TABLE_SHARING or attr.name == "shared_name"
 
 
 def _is_always_read(wired: Wired, attr: str) -> bool:
@@ -89,7 +85,7 @@ def _is_always_read(wired: Wired, attr: str) -> bool:
     return (
         names_followed_call(node, attr)
         or (attr == "value" and node.op in CONSTANTS)
-        or (attr == "padding" and node.op in _PADDED)
+        or (attr == "padding" and node.op in PADDED)
     )
 
 

@@ -9,18 +9,12 @@ from sphinxext.tfops.graph.checks.reach import Reach, followed_call, is_followed
 from sphinxext.tfops.graph.checks.references import lists_no_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Function, Loader, Node
+from sphinxext.tfops.graph.ops.loaders import CALL_TYPES
 from sphinxext.tfops.graph.ops.traits import CALLS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Arg, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value, counted
-
-#: Op → the attributes that list the types of its functions' arguments, and of their results.
-_CALL_TYPES = {
-    **dict.fromkeys(CALLS, ("Tin", "Tout")),
-    **dict.fromkeys(("If", "StatelessIf", "Case", "StatelessCase"), ("Tin", "Tout")),
-    **dict.fromkeys(("While", "StatelessWhile"), ("T", "T")),
-}
 
 
 def names_followed_call(node: Node, attr: str) -> bool:
@@ -61,7 +55,7 @@ def check_calls(scope: Scope) -> None:
         for attr, func in node.function_attrs() if node.op in callers else ():
             is_declared = wired.op is not None and attr in wired.op.attrs
             if callee := program.functions.get(func.name):
-                if is_declared and node.op in _CALL_TYPES:
+                if is_declared and node.op in CALL_TYPES:
                     _check_call(scope, wired, attr, func, callee)
             elif renaming or (is_declared and program.op(func.name) is None):
                 message = f"Attribute {quoted(attr)} names the function {quoted(func.name)}"
@@ -89,7 +83,7 @@ def _check_call(scope: Scope, wired: Wired, attr: str, func: Func, callee: Funct
             scope.report(on_import - {Loader.PYTHON}, "call-mismatch", message, wired)
             break
 
-    input_types, output_types = _CALL_TYPES[wired.node.op]
+    input_types, output_types = CALL_TYPES[wired.node.op]
     sides = [("argument", signature.inputs, input_types)]
     if attr != "cond":
         sides.append(("result", signature.outputs, output_types))

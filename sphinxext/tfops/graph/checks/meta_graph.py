@@ -8,6 +8,7 @@ from sphinxext.tfops.graph.checks.finding import Finding, Loaders, fault, quoted
 from sphinxext.tfops.graph.checks.reach import Inlining, Reach, node_name, startup_runs, upstream
 from sphinxext.tfops.graph.loading import Saver
 from sphinxext.tfops.graph.model import Loader, Signature
+from sphinxext.tfops.graph.ops.traits import PLACEHOLDER
 from sphinxext.tfops.graph.program import Body
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.values import DType
@@ -122,7 +123,7 @@ def _dtype(main: Body, reference: str) -> DType | None:
 
 
 def _unfed(needed: Sequence[Wired]) -> str:
-    return next((quoted(it.node.name) for it in needed if it.node.op == "Placeholder"), "")
+    return next((quoted(it.node.name) for it in needed if it.node.op == PLACEHOLDER), "")
 
 
 def _check_signature(main: Body, signature: Signature, loaders: Loaders) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sphinxext.tfops.graph.checks.kinds import element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.ops.traits import CONSTANTS
+from sphinxext.tfops.graph.ops.traits import CONST, CONSTANTS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.proto.tensors import HEAD_ELEMENTS, element_bytes
@@ -32,7 +32,7 @@ def check_outputs(scope: Scope) -> None:
             _check_output_shapes(scope, wired)
         if node.op in CONSTANTS and (tensor := wired.constant):
             _check_constant(scope, wired, tensor)
-        elif cpp and node.op == "Const" and "value" not in node.attrs and not scope.is_top_level:
+        elif cpp and node.op == CONST and "value" not in node.attrs and not scope.is_top_level:
             scope.report(cpp, "bad-constant", "The constant has no value.", wired)
 
 

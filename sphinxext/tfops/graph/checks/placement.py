@@ -9,6 +9,7 @@ from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.compat.xla import lacks_xla_kernel
 from sphinxext.tfops.graph.model import Loader, Node
+from sphinxext.tfops.graph.ops.loaders import NEVER_RUN, REMOVABLE
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.values import DType, text_of
@@ -25,8 +26,6 @@ _RUNTIME_DEVICE = re.compile(
 )
 _OTHER_HOST = re.compile(r"/job:(?!(?:localhost|\*)(?:/|$))|/(?:replica|task):0*[1-9]")
 _COLOCATED_WITH = "loc:@"
-# The other ops without a kernel run on TPUs, or are rewritten before they run.
-_NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", "QuantizedReluX")
 
 
 def check_devices(scope: Scope) -> None:
@@ -53,7 +52,7 @@ def check_devices(scope: Scope) -> None:
 
 def _placing(scope: Scope, wired: Wired) -> Loaders:
     """The loaders that must find the node's device. In a function, some nodes are moved or cut."""
-    may_go = wired.node.op in ("NoOp", "Identity")
+    may_go = wired.node.op in REMOVABLE
     return scope.placing if may_go else scope.placing | (scope.starting & scope.running(wired))
 
 
@@ -130,7 +129,7 @@ def _kernels(op: str) -> Sequence[Mapping[str, Sequence[str]]]:
 def _kernel_attrs(op: str) -> tuple[str, ...] | None:
     """The type attributes that can leave the op without a kernel; None if it never has one."""
     kernels = _kernels(op)
-    if not kernels and op.startswith(_NEVER_RUN):
+    if not kernels and op.startswith(NEVER_RUN):
         return None
     return tuple(sorted({attr for limits in kernels for attr in limits})) if all(kernels) else ()
 

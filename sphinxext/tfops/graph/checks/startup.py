@@ -1,6 +1,7 @@
 """What the kernels that restore variables and fill tables ask of their nodes."""
 
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.ops.loaders import RESTORE, TEXT_TABLE_FILLS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.values import Blob, counted
 
@@ -8,9 +9,9 @@ from sphinxext.tfops.values import Blob, counted
 def check_startup_kernels(scope: Scope) -> None:
     for wired in scope.body.nodes:
         message = ""
-        if wired.node.op == "RestoreV2":
+        if wired.node.op == RESTORE:
             message = _restore_fault(scope, wired)
-        elif wired.node.op in ("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
+        elif wired.node.op in TEXT_TABLE_FILLS:
             delimiter = wired.attr("delimiter")
             if isinstance(delimiter, Blob) or (
                 isinstance(delimiter, bytes) and len(delimiter) != 1

@@ -4,20 +4,13 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.checks.reach import effects
 from sphinxext.tfops.graph.model import Function, Node
+from sphinxext.tfops.graph.ops.loaders import LOWERED_FOR_XLA, OWN_INPUTS
+from sphinxext.tfops.graph.ops.traits import SHAPE_READERS
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.registry import bundled
 
 MUST_COMPILE = "_XlaMustCompile"
-#: Where the input's shape is known, as it is in XLA, these are replaced by a constant.
-_OF_SHAPE_ALONE = frozenset({"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"})
-#: XLA turns TensorFlow 1's control flow into functions before it looks for kernels.
-_LOWERED = frozenset({"Switch", "_SwitchN", "Merge", "Enter", "Exit", "NextIteration", "LoopCond"})
-#: Op → how many of its first inputs are not passed to its functions.
-_CONTROL_FLOW = {
-    **dict.fromkeys(("If", "StatelessIf", "Case", "StatelessCase"), 1),
-    **dict.fromkeys(("While", "StatelessWhile"), 0),
-}
 # A function is looked at again for each new pattern of constant arguments, up to this many times.
 _MAX_VISITS = 8
 
@@ -37,7 +30,7 @@ def is_xla_op(op: str) -> bool:
 def lacks_xla_kernel(op: str) -> bool:
     """Ops with no kernel at all are left out: they run on TPUs, whose kernels are not on record."""
     devices = _devices(op)
-    return bool(devices) and op not in _LOWERED and not any(it.startswith("XLA") for it in devices)
+    return bool(devices) and op not in LOWERED_FOR_XLA and not any(it.startswith("XLA") for it in devices)
 
 
 def compiled_functions(program: Program) -> list[Function]:
@@ -82,8 +75,8 @@ def _calls(
 ) -> Iterator[tuple[Function, frozenset[str], frozenset[int]]]:
     """Each function that the node runs, the arguments that vary, and the results that are used."""
     is_call = program.called_function(wired.node) is not None
-    if is_call or wired.node.op in _CONTROL_FLOW:
-        inputs = wired.inputs[_CONTROL_FLOW.get(wired.node.op, 0) :]
+    if is_call or wired.node.op in OWN_INPUTS:
+        inputs = wired.inputs[OWN_INPUTS.get(wired.node.op, 0) :]
         for callee in program.callees(wired.node):
             pairs = zip(callee.signature.inputs, inputs, strict=False)
             args = frozenset(arg.name for arg, given in pairs if given.node in varying)
@@ -91,12 +84,15 @@ def _calls(
 
 
 def _varying(body: Body, args: frozenset[str]) -> set[str]:
-    """The arguments and nodes whose values are not known before the function runs."""
+    """The arguments and nodes whose values are not known before the function runs.
+
+    XLA knows every shape, so a node that reads only a shape is a constant.
+    """
     varying = set(args)
     for wired in body.ordered:
         is_stateful = wired.op is not None and "is_stateful" in wired.op.flags
         is_fed = any(name in varying for name, _ in wired.inputs)
-        if is_stateful or (is_fed and wired.node.op not in _OF_SHAPE_ALONE):
+        if is_stateful or (is_fed and wired.node.op not in SHAPE_READERS):
             varying.add(wired.node.name)
     return varying
 
@@ -109,7 +105,7 @@ def _used(body: Body, results: frozenset[int]) -> dict[Wired, set[int]]:
     while pending:
         name, port = pending.pop()
         if wired := body.by_name.get(name):
-            if wired not in used and wired.node.op not in _OF_SHAPE_ALONE:
+            if wired not in used and wired.node.op not in SHAPE_READERS:
                 pending += [*wired.inputs, *(Endpoint(it, -1) for it in wired.controls)]
             used.setdefault(wired, set()).add(port)
     return used

@@ -1,0 +1,93 @@
+"""Shapes that can't fit: refused where a loader sees that, and otherwise failing when run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from sphinxext.tfops.graph.checks.finding import Loaders
+from sphinxext.tfops.graph.checks.reach import Reach, followed_call
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops.loaders import LENIENT_KERNELS
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.shapes.call import Call, Misfit
+from sphinxext.tfops.graph.shapes.importing import Import
+from sphinxext.tfops.graph.shapes.inference import Shapes
+from sphinxext.tfops.graph.wiring import Wired
+
+
+class Verdict(NamedTuple):
+    misfit: Misfit
+    refused_by: Loaders
+
+
+def find_misfits(reach: Reach, shapes: Shapes) -> dict[Wired, Verdict]:
+    """Most graphs have none, and cost only the inference that their pages need anyway."""
+    # TensorFlow.js has kernels of its own, which ask other things of shapes.
+    if not reach.program.graph.loaders:
+        return {}
+    calls = list(_every_use(shapes, untaken=True))
+    if not any(call.misfits or call.misfit_arguments for call in calls):
+        return {}
+    verdicts: dict[Wired, Verdict] = {}
+    for loaders, call in _imports(reach):
+        for wired, misfit in call.misfits.items():
+            if not misfit.only_when_run:
+                first, others = verdicts.get(wired, (misfit, WHEN_RUN))
+                verdicts[wired] = Verdict(first, others | loaders)
+    if any(wired not in verdicts for call in calls for wired in call.misfits):
+        for wired, misfit in _failures(reach.program):
+            verdicts.setdefault(wired, Verdict(misfit, WHEN_RUN))
+    return verdicts
+
+
+def check_shapes(scope: Scope, verdicts: dict[Wired, Verdict]) -> None:
+    for wired in scope.body.nodes if verdicts else ():
+        if wired in verdicts:
+            misfit, step = verdicts[wired]
+            rule = "output-shapes" if misfit.is_stated else "shape-mismatch"
+            stops = not misfit.is_stated and wired.node.op not in LENIENT_KERNELS
+            scope.report(step, rule, misfit.message, wired, stops_running=stops)
+
+
+def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
+    """The uses that the graph makes of its functions, and then those that nothing there names."""
+    program = shapes.program
+    yield from shapes.reached(shapes.main, untaken=untaken)
+    named = {callee for node in program.graph.all_nodes() for callee in program.callees(node)}
+    seen: set[Call] = set()
+    for function in program.functions.values():
+        if function not in named:
+            yield from shapes.reached(shapes.alone(function), untaken=untaken)
+
+
+def _imports(reach: Reach) -> Iterator[tuple[Loaders, Call]]:
+    program = reach.program
+    if as_written := reach.importing - reach.rebuilding:
+        for call in Import(program, partial(followed_call, program)).calls(program.main):
+            yield as_written, call
+    if reach.rebuilding:
+        bodies = [program.main] if reach.rebuilding <= reach.importing else []
+        for body in (*bodies, *map(program.body, program.graph.functions)):
+            for call in Import(program, lambda node: None).calls(body):
+                yield reach.rebuilding, call
+
+
+def _failures(program: Program) -> Iterator[tuple[Wired, Misfit]]:
+    """A run pays no heed to the shapes that nodes state, which may be wrong and yet load."""
+    graph = program.graph
+    functions = [replace(it, nodes=tuple(map(_unstated, it.nodes))) for it in graph.functions]
+    bare = replace(graph, nodes=tuple(map(_unstated, graph.nodes)), functions=tuple(functions))
+    for call in _every_use(Shapes(Program(bare, program.registry)), untaken=False):
+        function = call.body.function
+        body = program.body(program.functions[function.name]) if function else program.main
+        for wired, misfit in call.misfits.items():
+            is_run = wired.node.name not in call.untaken
+            if is_run and not misfit.is_stated and wired.node.op not in LENIENT_KERNELS:
+                yield body.by_name[wired.node.name], misfit
+
+
+def _unstated(node: Node) -> Node:
+    attrs = {name: value for name, value in node.attrs.items() if name != "_output_shapes"}
+    return replace(node, attrs=attrs)
