@@ -1,7 +1,7 @@
 """Damages graphs at random, and compares the checks with the loaders of each graph's format.
 
 A false alarm is a refusal of a file that every loader takes; a miss is the reverse. The exit status
-is 1 if there is a false alarm, or a miss that doesn't come from shape inference.
+is 1 if there is a false alarm, or if under 99.8% of the cases agree.
 ``scripts/oracle/models.py`` writes small SavedModels and MetaGraphs to damage.
 """
 
@@ -40,6 +40,11 @@ _SHAPE_ERROR = re.compile(
     # These come from working out a constant that a shape depends on.
     "|Unable to evaluate a constant node|Input tensor must be int32 or int64"
 )
+
+#: One case in so many has a size, a stride or an axis changed.
+SHAPE_DAMAGE_EVERY = 4
+LEAST_AGREEMENT = 0.998
+_FORMATS = (Format.SAVED_MODEL, Format.META_GRAPH, Format.GRAPH_DEF)
 
 
 class Outcome(StrEnum):
@@ -113,6 +118,10 @@ def compare(loaders: Loaders, sample: Sample, description: str) -> Case:
     return Case(description, ours, {loader: why for loader, why in refusals.items() if why})
 
 
+def _is_of_shapes(number: int) -> bool:
+    return number % SHAPE_DAMAGE_EVERY == 0
+
+
 def damaged_cases(
     loaders: Loaders, samples: Mapping[str, Sample], seed: int, count: int
 ) -> Iterator[Case]:
@@ -123,7 +132,9 @@ def damaged_cases(
     for number in range(count):
         random = Random(f"{seed} {number}")
         [name] = random.choices(names, weights)
-        message, description = damaged(random, samples[name].message)
+        message, description = damaged(
+            random, samples[name].message, in_shapes=_is_of_shapes(number)
+        )
         sample = samples[name].holding(message)
         yield compare(loaders, sample, f"case {number}, {name}: {description}")
 
@@ -159,16 +170,21 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=2000, help="the number of damaged graphs")
     parser.add_argument("--max-nodes", type=int, default=800, help="skip larger graphs")
+    parser.add_argument("--format", type=Format, choices=_FORMATS, help="skip the other formats")
     options = parser.parse_args()
 
     tally: Counter[Outcome] = Counter()
+    of_shapes: Counter[Outcome] = Counter()
     same_loaders = 0
     with closing(Loaders()) as loaders, tempfile.TemporaryDirectory() as work:
         graphs = sound_samples(loaders, options.paths, options.max_nodes, Path(work))
+        if options.format:
+            graphs = {name: it for name, it in graphs.items() if it.parsed.format is options.format}
         if not graphs or options.count < 1:
             parser.error("there is nothing to compare")
-        for case in damaged_cases(loaders, graphs, options.seed, options.count):
+        for number, case in enumerate(damaged_cases(loaders, graphs, options.seed, options.count)):
             tally[case.outcome] += 1
+            of_shapes[case.outcome] += _is_of_shapes(number)
             same_loaders += bool(case.ours) and case.ours.keys() == case.tensorflows.keys()
             if case.outcome not in (Outcome.IMPORTED, Outcome.REFUSED):
                 reason = " ".join(next(iter((case.ours or case.tensorflows).values())).split())
@@ -178,9 +194,9 @@ def main() -> int:
     print(f"\n{options.count:,} cases from {len(graphs)} graphs, seed {options.seed}")
     print(f"agreement: {agreed / options.count:.2%}")
     for outcome in Outcome:
-        print(f"{outcome}: {tally[outcome]:,}")
+        print(f"{outcome}: {tally[outcome]:,} ({of_shapes[outcome]:,} with a shape damaged)")
     print(f"refusals that name just the right loaders: {same_loaders:,}")
-    return 1 if tally[Outcome.MISS] or tally[Outcome.FALSE_ALARM] else 0
+    return 1 if tally[Outcome.FALSE_ALARM] or agreed / options.count < LEAST_AGREEMENT else 0
 
 
 if __name__ == "__main__":

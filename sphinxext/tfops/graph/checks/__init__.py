@@ -1,10 +1,13 @@
 """Says what a format's loaders would make of a graph."""
 
+from collections import defaultdict
+
 from sphinxext.tfops.graph.checks import (
     attrs,
     calls,
     cycles,
     edges,
+    handles,
     library,
     meta_graph,
     misfits,
@@ -57,7 +60,9 @@ def check_graph(shapes: Shapes) -> list[Finding]:
     reach = Reach(program)
     findings = [finding for check in _CHECKS_OF_THE_WHOLE for finding in check(reach)]
     unknown, compiled = names.unknown_ops(program), compiled_nodes(program)
-    verdicts = misfits.find_misfits(reach, shapes)
+    verdicts = defaultdict(list)
+    for verdict in (*misfits.shape_faults(reach, shapes), *handles.handle_faults(reach)):
+        verdicts[verdict.wired].append(verdict)
     scopes = [Scope(reach, program.main)] + [
         Scope(reach, program.body(function))
         for function in program.graph.functions
@@ -68,6 +73,6 @@ def check_graph(shapes: Shapes) -> list[Finding]:
         for check in _CHECKS_OF_A_BODY:
             check(scope)
         placement.check_xla_kernels(scope, compiled)
-        misfits.check_shapes(scope, verdicts)
+        scope.report_verdicts(verdicts)
         findings += scope.findings()
     return findings

@@ -5,7 +5,7 @@ from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.ops.loaders import PADDED, TABLE_SHARING
+from sphinxext.tfops.graph.ops.loaders import READ_FOR_SHAPES, TABLE_SHARING
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
@@ -85,7 +85,7 @@ def _is_always_read(wired: Wired, attr: str) -> bool:
     return (
         names_followed_call(node, attr)
         or (attr == "value" and node.op in CONSTANTS)
-        or (attr == "padding" and node.op in PADDED)
+        or (node.op, attr) in READ_FOR_SHAPES
     )
 
 

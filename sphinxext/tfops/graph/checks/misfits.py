@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from sphinxext.tfops.graph.checks.finding import Loaders
 from sphinxext.tfops.graph.checks.reach import Reach, followed_call
-from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Verdict
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.loaders import LENIENT_KERNELS
 from sphinxext.tfops.graph.program import Program
@@ -16,39 +15,29 @@ from sphinxext.tfops.graph.shapes.importing import Import
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.wiring import Wired
 
-
-class Verdict(NamedTuple):
-    misfit: Misfit
-    refused_by: Loaders
+_RULE = "shape-mismatch"
 
 
-def find_misfits(reach: Reach, shapes: Shapes) -> dict[Wired, Verdict]:
+def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
     """Most graphs have none, and cost only the inference that their pages need anyway."""
+    program = reach.program
     # TensorFlow.js has kernels of its own, which ask other things of shapes.
-    if not reach.program.graph.loaders:
-        return {}
-    calls = list(_every_use(shapes, untaken=True))
+    calls = [*_every_use(shapes, untaken=True)] if program.graph.loaders else []
     if not any(call.misfits or call.misfit_arguments for call in calls):
-        return {}
-    verdicts: dict[Wired, Verdict] = {}
+        return
+    refused = set()
     for loaders, call in _imports(reach):
         for wired, misfit in call.misfits.items():
             if not misfit.only_when_run:
-                first, others = verdicts.get(wired, (misfit, WHEN_RUN))
-                verdicts[wired] = Verdict(first, others | loaders)
-    if any(wired not in verdicts for call in calls for wired in call.misfits):
-        for wired, misfit in _failures(reach.program):
-            verdicts.setdefault(wired, Verdict(misfit, WHEN_RUN))
-    return verdicts
-
-
-def check_shapes(scope: Scope, verdicts: dict[Wired, Verdict]) -> None:
-    for wired in scope.body.nodes if verdicts else ():
-        if wired in verdicts:
-            misfit, step = verdicts[wired]
-            rule = "output-shapes" if misfit.is_stated else "shape-mismatch"
-            stops = not misfit.is_stated and wired.node.op not in LENIENT_KERNELS
-            scope.report(step, rule, misfit.message, wired, stops_running=stops)
+                refused.add(wired)
+                rule = "output-shapes" if misfit.is_stated else _RULE
+                yield Verdict(wired, loaders, rule, misfit.message)
+    if any(wired not in refused for call in calls for wired in call.misfits):
+        for call, wired, misfit in _failures(program):
+            if wired not in refused:
+                # A function may fit where a loader runs it, and not in another use.
+                running = WHEN_RUN if call.body.function else reach.running(wired.node)
+                yield Verdict(wired, running, _RULE, misfit.message)
 
 
 def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
@@ -56,7 +45,6 @@ def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
     program = shapes.program
     yield from shapes.reached(shapes.main, untaken=untaken)
     named = {callee for node in program.graph.all_nodes() for callee in program.callees(node)}
-    seen: set[Call] = set()
     for function in program.functions.values():
         if function not in named:
             yield from shapes.reached(shapes.alone(function), untaken=untaken)
@@ -74,7 +62,7 @@ def _imports(reach: Reach) -> Iterator[tuple[Loaders, Call]]:
                 yield reach.rebuilding, call
 
 
-def _failures(program: Program) -> Iterator[tuple[Wired, Misfit]]:
+def _failures(program: Program) -> Iterator[tuple[Call, Wired, Misfit]]:
     """A run pays no heed to the shapes that nodes state, which may be wrong and yet load."""
     graph = program.graph
     functions = [replace(it, nodes=tuple(map(_unstated, it.nodes))) for it in graph.functions]
@@ -85,7 +73,7 @@ def _failures(program: Program) -> Iterator[tuple[Wired, Misfit]]:
         for wired, misfit in call.misfits.items():
             is_run = wired.node.name not in call.untaken
             if is_run and not misfit.is_stated and wired.node.op not in LENIENT_KERNELS:
-                yield body.by_name[wired.node.name], misfit
+                yield call, body.by_name[wired.node.name], misfit
 
 
 def _unstated(node: Node) -> Node:

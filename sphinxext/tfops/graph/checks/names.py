@@ -5,6 +5,7 @@ import re
 from sphinxext.tfops.errors import suggestion
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, quoted
 from sphinxext.tfops.graph.checks.scope import Scope
+from sphinxext.tfops.graph.ops.loaders import NOT_IN_CPU_BUILDS
 from sphinxext.tfops.graph.program import Program
 
 _REST = r"[\w./-]*+(?:>[A-Za-z0-9.][\w./-]*+)*+"
@@ -62,6 +63,8 @@ def unknown_ops(program: Program) -> dict[str, str]:
     graph = program.graph
     messages: dict[str, str] = {}
     for name in dict.fromkeys([node.op for node in graph.all_nodes()]):
+        if name in NOT_IN_CPU_BUILDS and name not in program.functions:
+            messages[name] = f"Op {quoted(name)} is not registered in TensorFlow's builds for CPUs."
         if name in program.functions or program.registry.op(name):
             continue
         # A graph that TensorFlow wrote has a version, and no typing errors.

@@ -6,10 +6,13 @@ from functools import cache, lru_cache
 
 from sphinxext.tfops.graph.checks.finding import Loaders, quoted
 from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
+from sphinxext.tfops.graph.checks.reach import live_nodes
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.compat.xla import lacks_xla_kernel
 from sphinxext.tfops.graph.model import Loader, Node
 from sphinxext.tfops.graph.ops.loaders import NEVER_RUN, REMOVABLE
+from sphinxext.tfops.graph.ops.traits import CONSTANTS
+from sphinxext.tfops.graph.program import Body
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.values import DType, text_of
@@ -25,13 +28,15 @@ _RUNTIME_DEVICE = re.compile(
     re.ASCII,
 )
 _OTHER_HOST = re.compile(r"/job:(?!(?:localhost|\*)(?:/|$))|/(?:replica|task):0*[1-9]")
+_BAD_JOB = re.compile(r"/job:(?!(?:\*|[A-Za-z]\w*+)(?:/|$))", re.ASCII)
 _COLOCATED_WITH = "loc:@"
 
 
 def check_devices(scope: Scope) -> None:
+    kept = cache(lambda: _surely_placed(scope.body))
     for wired in scope.body.nodes:
         node = wired.node
-        is_colocated = (
+        is_colocated = bool(
             "_class" in node.attrs and scope.validating and _check_colocation(scope, wired)
         )
         if not node.device:
@@ -44,16 +49,43 @@ def check_devices(scope: Scope) -> None:
         if step or fails_to_run:
             message = "Its device can't be parsed; write it like '/job:worker/task:0/device:GPU:0'."
             step |= scope.placing | scope.starting if fails_to_run else WHEN_RUN
+            # Python rewrites the other parts of a device in the runtime's form.
+            if _BAD_JOB.search(node.device):
+                step |= _in_python(scope, wired, is_colocated)
             scope.report(step, "invalid-device", message, wired, stops_running=False)
-        elif _OTHER_HOST.search(node.device) and (local := _placing(scope, wired)):
-            message = "Its device is on another machine of a cluster; export with 'clear_devices'."
-            scope.report(local, "remote-device", message, wired, stops_running=False)
+        elif _OTHER_HOST.search(node.device):
+            step = scope.placing
+            if not scope.is_top_level and not _follows_a_resource(wired):
+                step = scope.starting if wired in kept() else WHEN_RUN
+                step |= _in_python(scope, wired, is_colocated)
+            if step:
+                message = "Its device is on another machine of a cluster"
+                message += "; export with 'clear_devices'."
+                scope.report(step, "remote-device", message, wired, stops_running=False)
 
 
-def _placing(scope: Scope, wired: Wired) -> Loaders:
-    """The loaders that must find the node's device. In a function, some nodes are moved or cut."""
-    may_go = wired.node.op in REMOVABLE
-    return scope.placing if may_go else scope.placing | (scope.starting & scope.running(wired))
+def _in_python(scope: Scope, wired: Wired, is_colocated: bool) -> Loaders:
+    """``tf.saved_model.load``, if it runs this node of a function on the device that it names."""
+    return WHEN_RUN if is_colocated else scope.rebuilding & scope.running(wired)
+
+
+def _follows_a_resource(wired: Wired) -> bool:
+    """A node that takes a handle is moved to the handle's device."""
+    return wired.op is not None and any(arg.dtype == "resource" for arg in wired.op.inputs)
+
+
+def _surely_placed(body: Body) -> set[Wired]:
+    """The nodes of a function that the runtime neither cuts nor folds before it places them."""
+    stateful = [it for it in body.nodes if it.op and "is_stateful" in it.op.flags]
+    names = {wired.node.name for wired in stateful}
+    live = [
+        wired
+        for wired in live_nodes(body)
+        if wired.node.op not in REMOVABLE or (wired.inputs and not names.isdisjoint(wired.controls))
+    ]
+    fed = [source for wired in stateful for source in body.data_producers(wired)]
+    results = filter(None, (body.by_name.get(endpoint.node) for _, endpoint in body.returns))
+    return {*stateful, *live, *results, *(it for it in fed if it.node.op in CONSTANTS)}
 
 
 @lru_cache(maxsize=1024)

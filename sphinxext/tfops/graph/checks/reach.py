@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.checks.finding import Loaders
+from sphinxext.tfops.graph.loading import SavedObject
 from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
@@ -30,17 +31,23 @@ class Reach:
                 self._run(self.importing, upstream(program.main, targets, fed))
         if objects := self.rebuilding and program.graph.loading.object_graph:
             for saved in objects.objects:
-                for name, child in saved.children if saved.kind == "resource" else ():
-                    if name in ("_create_resource", "_initialize") and child < len(objects.objects):
-                        self._call(self.rebuilding, objects.objects[child].functions)
+                for name in ("_create_resource", "_initialize") if saved.kind == "resource" else ():
+                    for function in self.methods(saved, name):
+                        self._run(self.rebuilding, self._entered(self.rebuilding, function))
 
     def running(self, part: Node | Function | None) -> Loaders:
         """The loaders that run this, to restore variables or to fill tables."""
         return self._running.get(part, frozenset())
 
-    def _call(self, loaders: Loaders, names: Iterable[str]) -> None:
-        for function in filter(None, map(self.program.functions.get, names)):
-            self._run(loaders, self._entered(loaders, function))
+    def methods(self, saved: SavedObject, name: str) -> list[Function]:
+        """The traces of the function that an object has under this name."""
+        graph = self.program.graph.loading.object_graph
+        objects = graph.objects if graph else ()
+        found = [
+            objects[at] for key, at in saved.children if key == name and 0 <= at < len(objects)
+        ]
+        names = [name for method in found for name in method.functions]
+        return [*filter(None, map(self.program.functions.get, names))]
 
     def _entered(self, loaders: Loaders, function: Function) -> Iterable[Wired]:
         if loaders <= self.running(function):

@@ -1,5 +1,8 @@
 """One body under check, and which loaders look at it how closely."""
 
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
 from sphinxext.tfops.graph.checks.finding import Finding, Loaders, Severity, fault
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.model import Loader
@@ -8,6 +11,15 @@ from sphinxext.tfops.graph.wiring import Wired
 
 #: No loader looks for such a fault.
 WHEN_RUN: Loaders = frozenset()
+
+
+class Verdict(NamedTuple):
+    """A fault that shows only in the whole graph, with every loader that refuses it."""
+
+    wired: Wired
+    refused_by: Loaders
+    rule: str
+    message: str
 
 
 class Scope:
@@ -66,6 +78,15 @@ class Scope:
         node = wired.node if wired else None
         refusing = (step | self.running(wired)) if stops_running else step
         self._findings.append(fault(refusing, rule, message, node, self._function))
+
+    def report_verdicts(self, verdicts: Mapping[Wired, Sequence[Verdict]]) -> None:
+        """One finding for each node and rule, though a function's uses may each have a verdict."""
+        for wired in self.body.nodes if verdicts else ():
+            found = verdicts.get(wired, ())
+            for rule in dict.fromkeys(it.rule for it in found):
+                alike = [it for it in found if it.rule == rule]
+                refusing = WHEN_RUN.union(*(it.refused_by for it in alike))
+                self.report(refusing, rule, alike[0].message, wired, stops_running=False)
 
     def log(self, rule: str, message: str, wired: Wired) -> None:
         self._findings.append(Finding(Severity.LOGGED, rule, message, wired.node, self._function))

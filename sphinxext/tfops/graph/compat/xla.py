@@ -30,7 +30,11 @@ def is_xla_op(op: str) -> bool:
 def lacks_xla_kernel(op: str) -> bool:
     """Ops with no kernel at all are left out: they run on TPUs, whose kernels are not on record."""
     devices = _devices(op)
-    return bool(devices) and op not in LOWERED_FOR_XLA and not any(it.startswith("XLA") for it in devices)
+    return (
+        bool(devices)
+        and op not in LOWERED_FOR_XLA
+        and not any(it.startswith("XLA") for it in devices)
+    )
 
 
 def compiled_functions(program: Program) -> list[Function]:

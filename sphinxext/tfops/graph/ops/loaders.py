@@ -2,10 +2,16 @@
 
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.traits import ops
+from sphinxext.tfops.graph.wiring import Wired
 
 # Attributes.
-#: The shape function of each reads its padding before it looks at any shape.
-PADDED = ops("Conv2D Conv3D DepthwiseConv2dNative AvgPool AvgPool3D MaxPool MaxPool3D")
+_PADDED = ops("Conv2D Conv3D DepthwiseConv2dNative AvgPool AvgPool3D MaxPool MaxPool3D")
+#: The op's shape function reads the attribute before it looks at any shape.
+READ_FOR_SHAPES = {
+    *((op, "padding") for op in _PADDED),
+    *((op, "shape") for op in traits.PLACEHOLDERS | traits.VARIABLES),
+    *(("StringFormat", attr) for attr in ("template", "placeholder")),
+}
 #: ``tf.saved_model.load`` overwrites this attribute of this op.
 TABLE_SHARING = "HashTableV2", "use_node_name_sharing"
 
@@ -22,16 +28,19 @@ OWN_INPUTS = {**dict.fromkeys(_BRANCHES, 1), **dict.fromkeys(_LOOPS, 0)}
 # Kernels and devices.
 #: The starts of their names. Other ops without a kernel run on TPUs, or are rewritten first.
 NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", "QuantizedReluX")
-#: The runtime may cut these from a function before it looks for their devices.
-REMOVABLE = frozenset({traits.NO_OP, traits.IDENTITY})
+#: The registry is that of the build for GPUs.
+NOT_IN_CPU_BUILDS = ops("_CopyFromGpuToHost _CopyFromHostToGpu TpuHandleToProtoKey")
+#: The runtime may cut or fold these before it looks for the devices of a function's nodes.
+REMOVABLE = traits.CONSTANTS | {traits.NO_OP, traits.IDENTITY}
 #: XLA turns TensorFlow 1's control flow into functions before it looks for kernels.
 LOWERED_FOR_XLA = ops("Switch _SwitchN Merge Enter Exit NextIteration LoopCond")
+REFERENCE_VARIABLES = traits.VARIABLES - {traits.HANDLE}
 RESTORE = "RestoreV2"
 TEXT_TABLE_FILLS = ops("InitializeTableFromTextFile InitializeTableFromTextFileV2")
 
 # Shape inference on import.
 #: The importer follows a partly known vector of sizes through these.
-PARTIAL_VALUES = traits.SHAPE_QUERIES | ops("VariableShape Pack Concat ConcatV2 Cast")
+PARTIAL_VALUES = traits.SHAPE_QUERIES | ops("Pack Concat ConcatV2 Cast")
 #: It takes single sizes out of a shape, but not out of other partly known vectors.
 SIZE_PICKER, PICKED_FROM = "StridedSlice", "Shape"
 #: It works out no value through these.
@@ -44,7 +53,36 @@ HANDLE_CARRIERS = ops("Identity IdentityN Enter Switch")
 TYPED_ACCESSES = traits.PARTIAL_READS | ops(
     "ReadVariableOp AssignVariableOp AssignAddVariableOp AssignSubVariableOp"
 )
-#: Their shape functions say less of their outputs than our rules do, or something wrong.
-LESS_KNOWN = ops("")
 #: Their shape functions refuse shapes that their kernels take.
 LENIENT_KERNELS = frozenset({traits.ASSIGN, traits.OPTIONAL_PLACEHOLDER})
+#: Their shape functions may say less of their outputs than our rules do, or something wrong.
+_LESS_KNOWN = ops(
+    """
+    BroadcastGradientArgs CombinedNonMaxSuppression Conv2DBackpropInput Conv3DBackpropInputV2
+    DepthwiseConv2dNativeBackpropInput Dilation2D DrawBoundingBoxes ExtractImagePatches
+    ExtractVolumePatches FakeQuantWithMinMaxVarsPerChannel Fingerprint KmeansPlusPlusInitialization
+    ListDiff LowerBound MaxPool3DGradGrad MaxPoolGradGrad MaxPoolGradGradV2
+    MaxPoolGradGradWithArgmax NearestNeighbors QuantizeV2 SparseFillEmptyRows TridiagonalMatMul
+    TridiagonalSolve UniqueV2 UniqueWithCountsV2 UpperBound Where
+    """
+)
+#: The starts of the names of more such ops.
+_LESS_KNOWN_KINDS = (
+    *("QuantizedConv2D", "QuantizedDepthwise", "UniformQuantizedConvolution", "XlaConv"),
+    *("_Mkl", "_Quantized"),
+)
+#: The same holds for these, unless every input but the first is a constant.
+_LESS_KNOWN_OF_VARIABLES = ops(
+    "All Any EuclideanNorm Max Mean Min Prod Sum ExpandDims MaxPoolV2 MirrorPadGrad StridedSlice"
+)
+
+
+def is_less_known_on_import(wired: Wired, *, has_constant_parameters: bool) -> bool:
+    """Whether the importer may lack, or contradict, what our rule says of the node's outputs."""
+    op = wired.node.op
+    if op == "Conv3D":  # Its shape function mixes up the dilations of the axes.
+        dilations = wired.attr("dilations")
+        return not isinstance(dilations, tuple) or any(it != 1 for it in dilations)
+    if op in _LESS_KNOWN_OF_VARIABLES:
+        return not has_constant_parameters
+    return op in _LESS_KNOWN or op.startswith(_LESS_KNOWN_KINDS)

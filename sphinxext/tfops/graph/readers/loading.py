@@ -14,6 +14,7 @@ from sphinxext.tfops.graph.loading import (
     Saver,
     Trace,
 )
+from sphinxext.tfops.graph.readers.contexts import context_members
 from sphinxext.tfops.proto.schema import new_message
 
 _INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
@@ -58,6 +59,7 @@ def _decoded(message_name: str, content: bytes) -> Any:
 
 def _members(key: str, collection: Any) -> Iterator[Member]:
     yield from (Member(key, name) for name in collection.node_list.value)
+    yield from context_members(key, collection.bytes_list.value)
     for content in collection.bytes_list.value if key in _VARIABLE_COLLECTIONS else ():
         variable = _decoded("VariableDef", content)
         yield Member(key, variable.variable_name, variable.is_resource, key == "variables")

@@ -57,7 +57,8 @@ class Import:
         if node.op in self._program.functions:
             return []
         facts = nodes.by_rule(self._program, call, wired)
-        if node.op in loaders.LESS_KNOWN:
+        is_fixed = all(map(_is_constant, call.inputs(wired)[1:]))
+        if loaders.is_less_known_on_import(wired, has_constant_parameters=is_fixed):
             return []
         if node.op == loaders.LOOP_ENTRY and wired.attr("is_constant") is not True:
             facts = [fact._replace(dims=None) for fact in facts]

@@ -174,8 +174,9 @@ def array_write(node: Operands) -> Fact:
 
 @shape_rule("TensorArrayScatterV3")
 def array_scatter(node: Operands) -> Fact:
-    node.ranked(1, 1)
-    return Fact((), None, (_array(node).with_item(_rows(node, 2)[1]).written,))
+    count, item = _rows(node, 2)
+    same_dims(node.ranked(1, 1), (count,))
+    return Fact((), None, (_array(node).with_item(item).written,))
 
 
 @shape_rule("TensorArrayReadV3")
