@@ -17,6 +17,7 @@ _SECONDS_PER_FILE = 60
 
 class Loaders:
     def __init__(self) -> None:
+        self._asked = 0
         self._child = subprocess.Popen(
             [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
@@ -32,8 +33,17 @@ class Loaders:
     def refusal(self, loader: str, path: Path, tags: Sequence[str] = ()) -> str:
         """The error of the loader of that name; nothing if it takes the file."""
         assert self._child.stdin and self._child.stdout
-        print(json.dumps([loader, str(path), tags]), file=self._child.stdin, flush=True)
-        return str(json.loads(self._child.stdout.readline()))
+        # A crash may be the late effect of an earlier file, so only a second one counts.
+        for _ in range(2):
+            self._asked += 1
+            question = json.dumps([self._asked, loader, str(path), tags])
+            print(question, file=self._child.stdin, flush=True)
+            number = 0
+            while number not in (self._asked, None):
+                number, refusal = json.loads(self._child.stdout.readline())
+            if number:
+                break
+        return str(refusal)
 
     def close(self) -> None:
         with suppress(BrokenPipeError):
@@ -89,7 +99,7 @@ _LOADERS = {
 
 def _answer_all(tf: Any, answers: TextIO) -> None:
     for line in sys.stdin:
-        loader, path, tags = json.loads(line)
+        number, loader, path, tags = json.loads(line)
         load = _LOADERS[loader]
         signal.alarm(_SECONDS_PER_FILE)
         try:
@@ -98,7 +108,7 @@ def _answer_all(tf: Any, answers: TextIO) -> None:
         except Exception as error:
             refusal = f"{type(error).__name__}: {error}"
         signal.alarm(0)
-        print(json.dumps(refusal), file=answers)
+        print(json.dumps([number, refusal]), file=answers)
 
 
 def _serve() -> None:
@@ -112,7 +122,7 @@ def _serve() -> None:
     while os.fork():
         if not (status := os.wait()[1]):
             os._exit(0)
-        print(json.dumps(f"crashed with wait status {status}"), file=answers)
+        print(json.dumps([None, f"crashed with wait status {status}"]), file=answers)
     _answer_all(tf, answers)
     os._exit(0)
 

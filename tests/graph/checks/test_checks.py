@@ -78,8 +78,8 @@ def findings_of(text, registry=None):
 
 X = const()
 VARIABLE = node("v", "VariableV2", dtype=FLOAT, shape="shape {}")
-UNIQUE = node("u", "Unique", "a", T=FLOAT)
 PAIR = node("p", "Pack", "a", "a", T=FLOAT, N="i: 2")
+UNIQUE = PAIR.replace("node {", "node_def {") + node("u", "Unique", "p:output:0", T=FLOAT)
 SPLIT = PAIR, node("s", "Unpack", "p:output:0", T=FLOAT, num="i: 2")
 AXIS = "dim { size: 1 }"
 MATRIX = const(tensor=f"dtype: DT_FLOAT tensor_shape {{ {AXIS * 2} }}")
@@ -131,7 +131,7 @@ FAULTS = [
     (REFUSED, "dtype-mismatch", "must be int32", X + neg("y", "x", T=INT)),
     (
         *(REFUSED, "dtype-mismatch", "the default of 'Tidx'"),
-        X + const("axis", "DT_INT64") + node("y", "Sum", "x", "axis", T=FLOAT),
+        MATRIX + const("axis", "DT_INT64") + node("y", "Sum", "x", "axis", T=FLOAT),
     ),
     (REFUSED, "dtype-mismatch", "a variable", X + node("y", "Assign", "x", "x", T=FLOAT)),
     (REFUSED, "cycle", "through 'b'", neg("after", "a") + neg("a", "b") + neg("b", "a")),

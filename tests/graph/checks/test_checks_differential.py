@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import closing
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 
@@ -14,10 +15,10 @@ from oracle.loaders import Loaders
 from projects import ROOT
 
 from sphinxext.tfops.graph.checks import check_graph
-from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.model import Format, Loader
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, read_graph
-from sphinxext.tfops.graph.readers.convert import Parsed
+from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry.registry import Registry
@@ -122,11 +123,112 @@ def test_damaged_files_get_their_loaders_verdict(graphs, models, loaders, format
         by_outcome[case.outcome].append(case)
     assert by_outcome[Outcome.FALSE_ALARM] == []
     assert by_outcome[Outcome.MISS] == []
-    assert len(by_outcome[Outcome.SHAPE_MISS]) <= 6
+    assert len(by_outcome[Outcome.SHAPE_MISS]) <= 1
     assert len(by_outcome[Outcome.IMPORTED]) >= 20
     assert len(by_outcome[Outcome.REFUSED]) >= 30
     for case in by_outcome[Outcome.REFUSED]:
         assert case.ours.keys() <= case.tensorflows.keys(), case
+
+
+def nodes_of(meta_graph, op, function=""):
+    bodies = node_lists(meta_graph.graph_def)
+    nodes = [
+        it
+        for name, nodes in bodies
+        if function in name and bool(name) == bool(function)
+        for it in nodes
+    ]
+    return [it for it in nodes if it.op == op]
+
+
+def retype_the_served_table(meta_graph):
+    nodes_of(meta_graph, "HashTableV2")[0].attr["value_dtype"].type = 3
+
+
+def retype_pythons_table(meta_graph):
+    nodes_of(meta_graph, "HashTableV2", "creator")[0].attr["value_dtype"].type = 3
+
+
+def return_no_table(meta_graph):
+    [creator] = [
+        it for it in meta_graph.graph_def.library.function if "creator" in it.signature.name
+    ]
+    del creator.signature.output_arg[:]
+
+
+def make_the_table_elsewhere(meta_graph):
+    nodes_of(meta_graph, "HashTableV2", "creator")[0].device = "/job:ps/task:1"
+
+
+def empty_what_python_fills_in(meta_graph):
+    attrs = nodes_of(meta_graph, "HashTableV2", "creator")[0].attr
+    attrs["container"].Clear()
+    attrs["shared_name"].placeholder = "T"
+
+
+def restore_elsewhere(meta_graph):
+    nodes_of(meta_graph, "Identity", "restore")[-1].device = "/job:ps/task:1"
+
+
+def assign_elsewhere(meta_graph):
+    nodes_of(meta_graph, "AssignVariableOp", "restore")[0].device = "/job:ps/task:1"
+
+
+def copy_from_a_gpu(meta_graph):
+    nodes_of(meta_graph, "Identity", "lookup")[0].op = "_CopyFromGpuToHost"
+
+
+def save_before_restoring(meta_graph):
+    nodes_of(meta_graph, "RestoreV2")[0].input.append("^save/SaveV2")
+
+
+def misstate_a_size_in_a_branch(meta_graph):
+    nodes_of(meta_graph, "Neg", "cond")[0].attr["_output_shapes"].list.shape[0].dim[0].size = 9
+
+
+def resize_a_variable(meta_graph):
+    nodes_of(meta_graph, "VarHandleOp")[0].attr["shape"].shape.dim[0].size = 9
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "refusing"),
+    [
+        ("table", retype_the_served_table, {Loader.CPP}),
+        ("table", retype_pythons_table, {Loader.PYTHON}),
+        ("table", return_no_table, {Loader.PYTHON}),
+        ("table", make_the_table_elsewhere, {Loader.PYTHON}),
+        ("table", empty_what_python_fills_in, set()),
+        ("table", copy_from_a_gpu, {Loader.PYTHON, Loader.CPP}),
+        ("branches", restore_elsewhere, {Loader.CPP}),
+        ("loop", assign_elsewhere, set()),
+        ("v1_table", save_before_restoring, {Loader.PYTHON, Loader.CPP}),
+        ("branches", misstate_a_size_in_a_branch, {Loader.PYTHON}),
+        ("loop", resize_a_variable, {Loader.CPP}),
+    ],
+)
+def test_rare_faults_get_each_loaders_verdict(models, loaders, name, change, refusing):
+    change(meta_graph := deepcopy(models[name].message))
+    case = compare(loaders, models[name].holding(meta_graph), name)
+    assert case.ours.keys() == case.tensorflows.keys() == refusing
+
+
+@pytest.mark.parametrize("lost", ["", "while/Less", "while/cond/Neg", "queue_Close"])
+def test_the_records_of_loops_branches_and_queues_need_their_nodes(tf, loaders, tmp_path, lost):
+    v1 = tf.compat.v1
+    v1.disable_control_flow_v2()
+    try:
+        with tf.Graph().as_default():
+            tf.while_loop(lambda x: x < 9, lambda x: tf.cond(x > 0, lambda: -x, lambda: x), [1.0])
+            queue = tf.queue.FIFOQueue(1, tf.float32, name="queue")
+            v1.train.add_queue_runner(v1.train.QueueRunner(queue, [queue.enqueue(1.0)]))
+            v1.train.export_meta_graph(str(tmp_path / "sound.meta"))
+    finally:
+        v1.enable_control_flow_v2()
+    sample = Sample.copied(tmp_path / "sound.meta", tmp_path / "renamed.meta")
+    for node in sample.parsed.graph_def.node:
+        node.name = "renamed" if node.name == lost else node.name
+        node.input[:] = ["renamed" if it == lost else it for it in node.input]
+    assert compare(loaders, sample, lost).outcome is (Outcome.REFUSED if lost else Outcome.IMPORTED)
 
 
 def test_a_crash_is_a_refusal_and_the_loaders_go_on(graphs, loaders):

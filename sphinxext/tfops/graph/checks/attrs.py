@@ -67,7 +67,7 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
         is_read = _is_always_read(wired, attr.name) or _spoils_a_list(op, attr, value, rule)
         step = scope.building if is_read else if_unread
         message = f"Attribute {quoted(attr.name)} {complaint}."
-        if Loader.PYTHON in step and _is_replaced_by_python(op, attr):
+        if Loader.PYTHON in step | scope.rebuilding and _is_replaced_by_python(op, attr):
             step = (step | scope.starting) - {Loader.PYTHON}
             scope.report(step, rule, message, wired, stops_running=False)
         else:
@@ -101,6 +101,11 @@ def _spoils_a_list(op: Op, attr: Attr, value: Value, rule: str) -> bool:
 
 def _binds(scope: Scope, wired: Wired, name: str) -> bool:
     """Whether a value in a function is complete once it is called; reports it if not."""
+    declared = wired.op.attrs.get(name) if wired.op else None
+    # As Python builds the function again, it overwrites some attributes and fills in empty ones.
+    is_replaced = bool(wired.op and declared and _is_replaced_by_python(wired.op, declared))
+    is_filled = name == "_output_shapes" or bool(declared and declared.default is not None)
+    step = scope.instantiating | (scope.running(wired) - scope.rebuilding)
     pending = [wired.node.attrs[name]]
     while pending:
         value = pending.pop()
@@ -108,11 +113,11 @@ def _binds(scope: Scope, wired: Wired, name: str) -> bool:
             pending += [inner for _, inner in value.attrs]
         elif value is None:
             message = f"Attribute {quoted(name)} is empty, which a function doesn't allow."
-            scope.report(scope.instantiating, "attr-kind", message, wired)
+            scope.report(step, "attr-kind", message, wired, stops_running=not is_filled)
             return False
         elif isinstance(value, AttrRef) and not scope.binds(value.name):
             message = f"Attribute {quoted(name)} stands for {quoted(value.name)}"
             message += ", which is no attribute of the function."
-            scope.report(scope.instantiating, "unbound-placeholder", message, wired)
+            scope.report(step, "unbound-placeholder", message, wired, stops_running=not is_replaced)
             return False
     return True

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from sphinxext.tfops.graph.checks.finding import Loaders, quoted
-from sphinxext.tfops.graph.checks.reach import Reach, is_followed
+from sphinxext.tfops.graph.checks.reach import FILL, MAKE, Reach, is_followed
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Verdict
+from sphinxext.tfops.graph.loading import ObjectGraph
 from sphinxext.tfops.graph.model import Function
 from sphinxext.tfops.graph.ops import loaders, traits
 from sphinxext.tfops.graph.program import Body
@@ -20,26 +21,24 @@ _LINE_NUMBER, _WHOLE_LINE = -1, -2
 
 
 def handle_faults(reach: Reach) -> Iterator[Verdict]:
-    program = reach.program
     tracer = _Tracer(reach)
-    tracer.trace(program.main, (), reach.importing, reach.importing)
-    # With an object graph, Python makes each table by one function, and fills it by another.
-    objects = program.graph.loading.object_graph if reach.rebuilding else None
-    for index, saved in enumerate(objects.objects if objects else ()):
-        if objects and saved.kind == "resource":
-            made = [
-                tracer.trace(program.body(function), (), WHEN_RUN, reach.rebuilding)
-                for function in reach.methods(saved, "_create_resource")
-            ]
-            table = made[0][0] if made and made[0] else None
-            for function in reach.methods(saved, "_initialize"):
-                record = objects.traces.get(function.name)
-                captures = (
-                    [table if it == index else None for it in record.captures] if record else []
-                )
-                if len(captures) == len(function.signature.inputs):
-                    tracer.trace(program.body(function), captures, WHEN_RUN, reach.rebuilding)
+    tracer.trace(reach.program.main, (), reach.importing, reach.importing)
+    if reach.rebuilding and (objects := reach.program.graph.loading.object_graph):
+        _trace_objects(reach, objects, tracer)
     yield from tracer.verdicts
+
+
+def _trace_objects(reach: Reach, graph: ObjectGraph, tracer: "_Tracer") -> None:
+    """Python makes each table by one function, and fills it by another that has captured it."""
+    for index, saved in enumerate(graph.objects):
+        table = None
+        for function in reach.startup_methods(saved, MAKE):
+            table = next(iter(tracer.call(function, (), WHEN_RUN, reach.rebuilding)), None)
+        for function in reach.startup_methods(saved, FILL):
+            captures = graph.traces[function.name].captures if function.name in graph.traces else ()
+            if len(captures) == len(function.signature.inputs):
+                given = tuple(table if captured == index else None for captured in captures)
+                tracer.call(function, given, WHEN_RUN, reach.rebuilding)
 
 
 class _Tracer:
@@ -65,7 +64,7 @@ class _Tracer:
             passed: Makers = ()
             if callee := body.program.called_function(node):
                 following = inferring - self._reach.rebuilding if is_followed(node) else WHEN_RUN
-                passed = self._call(callee, given, following, caller & self._reach.running(node))
+                passed = self.call(callee, given, following, caller & self._reach.running(node))
             elif node.op in loaders.HANDLE_CARRIERS:
                 passed = given[:1] * 2 if node.op in traits.SWITCHES else given
             elif given and given[0]:
@@ -73,7 +72,7 @@ class _Tracer:
             makers.update({Endpoint(node.name, port): it for port, it in enumerate(passed) if it})
         return tuple(makers.get(endpoint) for _, endpoint in body.returns)
 
-    def _call(self, callee: Function, given: Makers, inferring: Loaders, caller: Loaders) -> Makers:
+    def call(self, callee: Function, given: Makers, inferring: Loaders, caller: Loaders) -> Makers:
         key = callee, given, inferring, caller
         if key not in self._results and self._steps_left > 0 and self._depth < MAX_CALL_DEPTH:
             self._results[key] = ()

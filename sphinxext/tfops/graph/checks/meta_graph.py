@@ -8,7 +8,8 @@ from sphinxext.tfops.graph.checks.finding import Finding, Loaders, fault, quoted
 from sphinxext.tfops.graph.checks.reach import Inlining, Reach, node_name, startup_runs, upstream
 from sphinxext.tfops.graph.loading import Saver
 from sphinxext.tfops.graph.model import Loader, Signature
-from sphinxext.tfops.graph.ops.traits import PLACEHOLDER
+from sphinxext.tfops.graph.ops.loaders import SAVE
+from sphinxext.tfops.graph.ops.traits import OVERWRITES, PLACEHOLDER, VARIABLES
 from sphinxext.tfops.graph.program import Body
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.values import DType
@@ -115,6 +116,26 @@ def _check_startup(reach: Reach, python: Loaders, cpp: Loaders) -> Iterator[Find
         if step and (unfed := _unfed(kept) or _unfed(needed)):
             message = f"Loading runs {quoted(targets[0])}, which needs the placeholder {unfed}."
             yield fault(step, "unfed-placeholder", message)
+    if saver and (saving := _early_save(main, saver)):
+        message = f"The saver's restore op needs {quoted(saving.node.name)}"
+        message += ", which saves variables that have no value yet."
+        yield fault(python | cpp, "saver", message)
+
+
+def _early_save(main: Body, saver: Saver) -> Wired | None:
+    def ops_run_by(wired: Wired) -> set[str]:
+        callee = main.program.called_function(wired.node)
+        return {node.op for node in callee.nodes} if callee else {wired.node.op}
+
+    fed = [saver.filename_tensor]
+    needed = upstream(main, [saver.restore_op], fed)
+    saving = next((wired for wired in needed if SAVE in ops_run_by(wired)), None)
+    before = (
+        {op for it in upstream(main, [saving.node.name], fed) for op in ops_run_by(it)}
+        if saving
+        else set()
+    )
+    return saving if before & VARIABLES and not before & OVERWRITES else None
 
 
 def _dtype(main: Body, reference: str) -> DType | None:

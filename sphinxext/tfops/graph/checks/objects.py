@@ -15,7 +15,8 @@ _NO_TENSORS = ("function", "bare_concrete_function")
 
 def check_objects(reach: Reach) -> Iterator[Finding]:
     if reach.rebuilding and (graph := reach.program.graph.loading.object_graph):
-        for complaint in dict.fromkeys(_complaints(reach.program, graph)):
+        complaints = *_complaints(reach.program, graph), *_resource_complaints(reach, graph)
+        for complaint in dict.fromkeys(complaints):
             yield fault(reach.rebuilding, "object-graph", f"The object graph {complaint}.")
 
 
@@ -41,6 +42,15 @@ def _complaints(program: Program, graph: ObjectGraph) -> Iterator[str]:
         yield "has a function that captures another function in place of a tensor"
     elif cycle := first_cycle({n: _awaited(graph, saved) for n, saved in enumerate(objects)}):
         yield f"makes object {cycle[0]} depend on itself"
+
+
+def _resource_complaints(reach: Reach, graph: ObjectGraph) -> Iterator[str]:
+    """TensorFlow gives a result to each function that makes or fills a table, and asks for it."""
+    for saved in graph.objects:
+        for function in reach.startup_methods(saved):
+            names = [arg.name for arg in function.signature.outputs]
+            if not names or len(set(names)) < len(names):
+                yield f"runs the function {quoted(function.name)}, which must have one result"
 
 
 def _object_complaints(program: Program, saved: SavedObject) -> Iterator[str]:

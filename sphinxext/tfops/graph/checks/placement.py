@@ -28,7 +28,7 @@ _RUNTIME_DEVICE = re.compile(
     re.ASCII,
 )
 _OTHER_HOST = re.compile(r"/job:(?!(?:localhost|\*)(?:/|$))|/(?:replica|task):0*[1-9]")
-_BAD_JOB = re.compile(r"/job:(?!(?:\*|[A-Za-z]\w*+)(?:/|$))", re.ASCII)
+_BAD_JOB_OR_NUMBER = re.compile(r"/job:(?!(?:\*|[A-Za-z]\w*+)(?:/|$))|:-\d", re.ASCII)
 _COLOCATED_WITH = "loc:@"
 
 
@@ -49,8 +49,8 @@ def check_devices(scope: Scope) -> None:
         if step or fails_to_run:
             message = "Its device can't be parsed; write it like '/job:worker/task:0/device:GPU:0'."
             step |= scope.placing | scope.starting if fails_to_run else WHEN_RUN
-            # Python rewrites the other parts of a device in the runtime's form.
-            if _BAD_JOB.search(node.device):
+            # Python mends any other fault that it can parse.
+            if _BAD_JOB_OR_NUMBER.search(node.device):
                 step |= _in_python(scope, wired, is_colocated)
             scope.report(step, "invalid-device", message, wired, stops_running=False)
         elif _OTHER_HOST.search(node.device):

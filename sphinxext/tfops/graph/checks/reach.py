@@ -10,6 +10,7 @@ from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
+MAKE, FILL = "_create_resource", "_initialize"
 _MAX_INLINING_DEPTH = 30
 
 
@@ -31,20 +32,20 @@ class Reach:
                 self._run(self.importing, upstream(program.main, targets, fed))
         if objects := self.rebuilding and program.graph.loading.object_graph:
             for saved in objects.objects:
-                for name in ("_create_resource", "_initialize") if saved.kind == "resource" else ():
-                    for function in self.methods(saved, name):
-                        self._run(self.rebuilding, self._entered(self.rebuilding, function))
+                for function in self.startup_methods(saved):
+                    self._run(self.rebuilding, self._entered(self.rebuilding, function))
 
     def running(self, part: Node | Function | None) -> Loaders:
         """The loaders that run this, to restore variables or to fill tables."""
         return self._running.get(part, frozenset())
 
-    def methods(self, saved: SavedObject, name: str) -> list[Function]:
-        """The traces of the function that an object has under this name."""
+    def startup_methods(self, saved: SavedObject, *keys: str) -> list[Function]:
+        """The functions by which Python makes and fills a resource; with `keys`, only those."""
+        keys = (keys or (MAKE, FILL)) if saved.kind == "resource" else ()
         graph = self.program.graph.loading.object_graph
         objects = graph.objects if graph else ()
         found = [
-            objects[at] for key, at in saved.children if key == name and 0 <= at < len(objects)
+            objects[at] for key, at in saved.children if key in keys and 0 <= at < len(objects)
         ]
         names = [name for method in found for name in method.functions]
         return [*filter(None, map(self.program.functions.get, names))]

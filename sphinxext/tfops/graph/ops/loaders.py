@@ -35,7 +35,7 @@ REMOVABLE = traits.CONSTANTS | {traits.NO_OP, traits.IDENTITY}
 #: XLA turns TensorFlow 1's control flow into functions before it looks for kernels.
 LOWERED_FOR_XLA = ops("Switch _SwitchN Merge Enter Exit NextIteration LoopCond")
 REFERENCE_VARIABLES = traits.VARIABLES - {traits.HANDLE}
-RESTORE = "RestoreV2"
+SAVE, RESTORE = "SaveV2", "RestoreV2"
 TEXT_TABLE_FILLS = ops("InitializeTableFromTextFile InitializeTableFromTextFileV2")
 
 # Shape inference on import.

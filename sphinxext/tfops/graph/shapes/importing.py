@@ -96,7 +96,8 @@ def _of_shape(shape: Shape) -> Fact:
 def _with_stated(call: Call, wired: Wired, facts: list[Fact]) -> list[Fact]:
     """Past a contradiction it goes on with the file's shapes, so that one fault is one misfit."""
     stated = _shapes(wired.node, "_output_shapes")
-    if not stated or wired.op is None:
+    is_valid = all(size >= -1 for shape in stated for size in shape.dims or ())
+    if not (stated and is_valid and wired.op):
         return facts
     facts = nodes.with_stated(call, wired, facts[: wired.output_count], None)
     return [*map(_of_shape, stated)] if wired in call.misfits else facts
