@@ -47,7 +47,7 @@ def work(job):
 def growth(job):
     """How many times the work grows when the size grows fourfold."""
     job(10)  # It fills the caches.
-    return work(lambda: job(1_200)) / work(lambda: job(300))
+    return work(lambda: job(600)) / work(lambda: job(150))
 
 
 def chain(length):

@@ -101,7 +101,7 @@ def _variable_fault(wired: Wired, variable: Wired) -> str:
     asked, held = wired.attr("dtype"), variable.attr("dtype")
     if wired.node.op not in loaders.TYPED_ACCESSES or not _differ(asked, held):
         return ""
-    return f"Attribute 'dtype' is {asked}, but the variable {quoted(variable.node.name)} is {held}."
+    return f"Attribute 'dtype' is {asked!s}, but variable {quoted(variable.node.name)} is {held!s}."
 
 
 def _table_faults(wired: Wired, table: Wired) -> Iterator[str]:
@@ -118,4 +118,4 @@ def _table_faults(wired: Wired, table: Wired) -> Iterator[str]:
                 yield f"Its {side}s are whole lines, which are strings or integers, {but}"
         for attr in types if op in traits.TABLE_FILLS else ():
             if _differ(given := wired.attr(attr), held):
-                yield f"Attribute {quoted(attr)} is {given}, {but}"
+                yield f"Attribute {quoted(attr)} is {given!s}, {but}"

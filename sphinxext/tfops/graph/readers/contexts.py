@@ -44,7 +44,8 @@ def context_members(key: str, records: Iterable[bytes]) -> Iterator[Member]:
 def _fields(record: bytes) -> dict[int, list[bytes]]:
     """The strings and inner messages, by field number."""
     fields = defaultdict(list)
-    for field in UnknownFieldSet(Empty.FromString(record)):
+    found = UnknownFieldSet(Empty.FromString(record))
+    for field in (found[index] for index in range(len(found))):
         if isinstance(field.data, bytes):
             fields[field.field_number].append(field.data)
     return fields

@@ -61,6 +61,8 @@ def _agreed(declared: Dims | None, written: Dims | None) -> Dims | None:
 
 def _element_shape(node: Operands, index: int) -> Dims | None:
     """A scalar -1 stands for any shape."""
+    if node.dims(index) == () and node.constant(index) not in (None, -1):
+        raise MisfitError(f"if {node.name_of(index)} is a scalar, it must be -1")
     return node.target(index) if node.within(index, 0, 1) else None
 
 
