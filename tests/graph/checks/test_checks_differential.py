@@ -166,6 +166,11 @@ def empty_what_python_fills_in(meta_graph):
     attrs["shared_name"].placeholder = "T"
 
 
+def read_no_words(meta_graph):
+    [fill] = nodes_of(meta_graph, "InitializeTableFromTextFileV2", "initializer")
+    fill.attr["vocab_size"].i = 0
+
+
 def restore_elsewhere(meta_graph):
     nodes_of(meta_graph, "Identity", "restore")[-1].device = "/job:ps/task:1"
 
@@ -199,6 +204,7 @@ def resize_a_variable(meta_graph):
         ("table", make_the_table_elsewhere, {Loader.PYTHON}),
         ("table", empty_what_python_fills_in, set()),
         ("table", copy_from_a_gpu, {Loader.PYTHON, Loader.CPP}),
+        ("table", read_no_words, {Loader.PYTHON, Loader.CPP}),
         ("branches", restore_elsewhere, {Loader.CPP}),
         ("loop", assign_elsewhere, set()),
         ("v1_table", save_before_restoring, {Loader.PYTHON, Loader.CPP}),

@@ -19,6 +19,8 @@ def check_startup_kernels(scope: Scope) -> None:
             scope.report(WHEN_RUN, _RULE, message, wired)
         elif op in TEXT_TABLE_FILLS and _is_not_one_byte(wired.attr("delimiter")):
             scope.report(WHEN_RUN, _RULE, "Attribute 'delimiter' must be one byte long.", wired)
+        elif op in TEXT_TABLE_FILLS and wired.attr("vocab_size") == 0:
+            scope.report(WHEN_RUN, _RULE, "Attribute 'vocab_size' can't be 0; -1 is any.", wired)
 
 
 def _has_a_bad_slice(scope: Scope, wired: Wired) -> bool:
