@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,12 +19,15 @@ _SECONDS_PER_FILE = 60
 class Loaders:
     def __init__(self) -> None:
         self._asked = 0
+        # A damaged model may save a checkpoint as it loads.
+        self._folder = tempfile.TemporaryDirectory()
         self._child = subprocess.Popen(
             [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
+            cwd=self._folder.name,
         )
         # Without this greeting, a missing TensorFlow would look like a refusal of every graph.
         if not (self._child.stdout and self._child.stdout.readline()):
@@ -36,7 +40,7 @@ class Loaders:
         # A crash may be the late effect of an earlier file, so only a second one counts.
         for _ in range(2):
             self._asked += 1
-            question = json.dumps([self._asked, loader, str(path), tags])
+            question = json.dumps([self._asked, loader, str(path.absolute()), tags])
             print(question, file=self._child.stdin, flush=True)
             number = 0
             while number not in (self._asked, None):
@@ -48,6 +52,7 @@ class Loaders:
     def close(self) -> None:
         with suppress(BrokenPipeError):
             self._child.communicate()
+        self._folder.cleanup()
 
 
 def _import_graph_def(tf: Any, path: str, tags: list[str]) -> None:
