@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,12 +18,16 @@ _SECONDS_PER_FILE = 60
 
 class Loaders:
     def __init__(self) -> None:
+        self._asked = 0
+        # A damaged model may save a checkpoint as it loads.
+        self._folder = tempfile.TemporaryDirectory()
         self._child = subprocess.Popen(
             [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
+            cwd=self._folder.name,
         )
         # Without this greeting, a missing TensorFlow would look like a refusal of every graph.
         if not (self._child.stdout and self._child.stdout.readline()):
@@ -32,12 +37,22 @@ class Loaders:
     def refusal(self, loader: str, path: Path, tags: Sequence[str] = ()) -> str:
         """The error of the loader of that name; nothing if it takes the file."""
         assert self._child.stdin and self._child.stdout
-        print(json.dumps([loader, str(path), tags]), file=self._child.stdin, flush=True)
-        return str(json.loads(self._child.stdout.readline()))
+        # A crash may be the late effect of an earlier file, so only a second one counts.
+        for _ in range(2):
+            self._asked += 1
+            question = json.dumps([self._asked, loader, str(path.absolute()), tags])
+            print(question, file=self._child.stdin, flush=True)
+            number = 0
+            while number not in (self._asked, None):
+                number, refusal = json.loads(self._child.stdout.readline())
+            if number:
+                break
+        return str(refusal)
 
     def close(self) -> None:
         with suppress(BrokenPipeError):
             self._child.communicate()
+        self._folder.cleanup()
 
 
 def _import_graph_def(tf: Any, path: str, tags: list[str]) -> None:
@@ -89,7 +104,7 @@ _LOADERS = {
 
 def _answer_all(tf: Any, answers: TextIO) -> None:
     for line in sys.stdin:
-        loader, path, tags = json.loads(line)
+        number, loader, path, tags = json.loads(line)
         load = _LOADERS[loader]
         signal.alarm(_SECONDS_PER_FILE)
         try:
@@ -98,7 +113,7 @@ def _answer_all(tf: Any, answers: TextIO) -> None:
         except Exception as error:
             refusal = f"{type(error).__name__}: {error}"
         signal.alarm(0)
-        print(json.dumps(refusal), file=answers)
+        print(json.dumps([number, refusal]), file=answers)
 
 
 def _serve() -> None:
@@ -112,7 +127,7 @@ def _serve() -> None:
     while os.fork():
         if not (status := os.wait()[1]):
             os._exit(0)
-        print(json.dumps(f"crashed with wait status {status}"), file=answers)
+        print(json.dumps([None, f"crashed with wait status {status}"]), file=answers)
     _answer_all(tf, answers)
     os._exit(0)
 

@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
+from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.model import Op, Source
 from sphinxext.tfops.registry.registry import Registry
@@ -72,13 +73,13 @@ def loop(*merged):
 
 def findings_of(text, registry=None):
     graph = graph_from_parsed(Parsed(Format.GRAPH_DEF, parse_text(text, "GraphDef")))
-    return check_graph(Program(graph, registry or Registry()))
+    return check_graph(Shapes(Program(graph, registry or Registry())))
 
 
 X = const()
 VARIABLE = node("v", "VariableV2", dtype=FLOAT, shape="shape {}")
-UNIQUE = node("u", "Unique", "a", T=FLOAT)
 PAIR = node("p", "Pack", "a", "a", T=FLOAT, N="i: 2")
+UNIQUE = PAIR.replace("node {", "node_def {") + node("u", "Unique", "p:output:0", T=FLOAT)
 SPLIT = PAIR, node("s", "Unpack", "p:output:0", T=FLOAT, num="i: 2")
 AXIS = "dim { size: 1 }"
 MATRIX = const(tensor=f"dtype: DT_FLOAT tensor_shape {{ {AXIS * 2} }}")
@@ -130,7 +131,7 @@ FAULTS = [
     (REFUSED, "dtype-mismatch", "must be int32", X + neg("y", "x", T=INT)),
     (
         *(REFUSED, "dtype-mismatch", "the default of 'Tidx'"),
-        X + const("axis", "DT_INT64") + node("y", "Sum", "x", "axis", T=FLOAT),
+        MATRIX + const("axis", "DT_INT64") + node("y", "Sum", "x", "axis", T=FLOAT),
     ),
     (REFUSED, "dtype-mismatch", "a variable", X + node("y", "Assign", "x", "x", T=FLOAT)),
     (REFUSED, "cycle", "through 'b'", neg("after", "a") + neg("a", "b") + neg("b", "a")),
@@ -330,7 +331,7 @@ def test_an_op_from_the_files_own_list_is_unknown_but_checked():
         "MetaGraphDef",
     )
     graph = graph_from_parsed(Parsed(Format.META_GRAPH, meta_graph.graph_def, meta_graph))
-    rules = [finding.rule for finding in check_graph(Program(graph, Registry()))]
+    rules = [finding.rule for finding in check_graph(Shapes(Program(graph, Registry())))]
     assert rules == [UNKNOWN_OP, "dtype-mismatch"]
 
 

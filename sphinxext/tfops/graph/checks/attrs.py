@@ -5,16 +5,13 @@ from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
+from sphinxext.tfops.graph.ops.loaders import READ_FOR_SHAPES, TABLE_SHARING
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import AttrRef, DType, Func, Value
 
-#: The shape function of each reads its padding before it looks at any shape.
-_PADDED = frozenset(
-    {"Conv2D", "Conv3D", "DepthwiseConv2dNative", "AvgPool", "AvgPool3D", "MaxPool", "MaxPool3D"}
-)
 _NEED_BINDING = (AttrRef, Func, type(None))
 
 
@@ -70,7 +67,7 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
         is_read = _is_always_read(wired, attr.name) or _spoils_a_list(op, attr, value, rule)
         step = scope.building if is_read else if_unread
         message = f"Attribute {quoted(attr.name)} {complaint}."
-        if Loader.PYTHON in step and _is_replaced_by_python(op, attr):
+        if Loader.PYTHON in step | scope.rebuilding and _is_replaced_by_python(op, attr):
             step = (step | scope.starting) - {Loader.PYTHON}
             scope.report(step, rule, message, wired, stops_running=False)
         else:
@@ -79,8 +76,7 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
 
 def _is_replaced_by_python(op: Op, attr: Attr) -> bool:
     """``tf.saved_model.load`` sets these, so that two loaded models share no resource."""
-    is_table_sharing = (op.name, attr.name) == ("HashTableV2", "use_node_name_sharing")
-    return is_table_sharing or attr.name == "shared_name"
+    return (op.name, attr.name) == TABLE_SHARING or attr.name == "shared_name"
 
 
 def _is_always_read(wired: Wired, attr: str) -> bool:
@@ -89,7 +85,7 @@ def _is_always_read(wired: Wired, attr: str) -> bool:
     return (
         names_followed_call(node, attr)
         or (attr == "value" and node.op in CONSTANTS)
-        or (attr == "padding" and node.op in _PADDED)
+        or (node.op, attr) in READ_FOR_SHAPES
     )
 
 
@@ -105,6 +101,11 @@ def _spoils_a_list(op: Op, attr: Attr, value: Value, rule: str) -> bool:
 
 def _binds(scope: Scope, wired: Wired, name: str) -> bool:
     """Whether a value in a function is complete once it is called; reports it if not."""
+    declared = wired.op.attrs.get(name) if wired.op else None
+    # As Python builds the function again, it overwrites some attributes and fills in empty ones.
+    is_replaced = bool(wired.op and declared and _is_replaced_by_python(wired.op, declared))
+    is_filled = name == "_output_shapes" or bool(declared and declared.default is not None)
+    step = scope.instantiating | (scope.running(wired) - scope.rebuilding)
     pending = [wired.node.attrs[name]]
     while pending:
         value = pending.pop()
@@ -112,11 +113,11 @@ def _binds(scope: Scope, wired: Wired, name: str) -> bool:
             pending += [inner for _, inner in value.attrs]
         elif value is None:
             message = f"Attribute {quoted(name)} is empty, which a function doesn't allow."
-            scope.report(scope.instantiating, "attr-kind", message, wired)
+            scope.report(step, "attr-kind", message, wired, stops_running=not is_filled)
             return False
         elif isinstance(value, AttrRef) and not scope.binds(value.name):
             message = f"Attribute {quoted(name)} stands for {quoted(value.name)}"
             message += ", which is no attribute of the function."
-            scope.report(scope.instantiating, "unbound-placeholder", message, wired)
+            scope.report(step, "unbound-placeholder", message, wired, stops_running=not is_replaced)
             return False
     return True

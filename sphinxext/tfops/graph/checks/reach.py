@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from sphinxext.tfops.graph.checks.finding import Loaders
+from sphinxext.tfops.graph.loading import SavedObject
 from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.program import Body, Program
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
+MAKE, FILL = "_create_resource", "_initialize"
 _MAX_INLINING_DEPTH = 30
 
 
@@ -30,17 +32,23 @@ class Reach:
                 self._run(self.importing, upstream(program.main, targets, fed))
         if objects := self.rebuilding and program.graph.loading.object_graph:
             for saved in objects.objects:
-                for name, child in saved.children if saved.kind == "resource" else ():
-                    if name in ("_create_resource", "_initialize") and child < len(objects.objects):
-                        self._call(self.rebuilding, objects.objects[child].functions)
+                for function in self.startup_methods(saved):
+                    self._run(self.rebuilding, self._entered(self.rebuilding, function))
 
     def running(self, part: Node | Function | None) -> Loaders:
         """The loaders that run this, to restore variables or to fill tables."""
         return self._running.get(part, frozenset())
 
-    def _call(self, loaders: Loaders, names: Iterable[str]) -> None:
-        for function in filter(None, map(self.program.functions.get, names)):
-            self._run(loaders, self._entered(loaders, function))
+    def startup_methods(self, saved: SavedObject, *keys: str) -> list[Function]:
+        """The functions by which Python makes and fills a resource; with `keys`, only those."""
+        keys = (keys or (MAKE, FILL)) if saved.kind == "resource" else ()
+        graph = self.program.graph.loading.object_graph
+        objects = graph.objects if graph else ()
+        found = [
+            objects[at] for key, at in saved.children if key in keys and 0 <= at < len(objects)
+        ]
+        names = [name for method in found for name in method.functions]
+        return [*filter(None, map(self.program.functions.get, names))]
 
     def _entered(self, loaders: Loaders, function: Function) -> Iterable[Wired]:
         if loaders <= self.running(function):

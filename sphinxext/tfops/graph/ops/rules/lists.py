@@ -66,6 +66,8 @@ def _agreed(declared: Dims | None, written: Dims | None) -> Dims | None:
 
 def _element_shape(node: Operands, index: int) -> Dims | None:
     """A scalar -1 stands for any shape."""
+    if node.dims(index) == () and node.constant(index) not in (None, -1):
+        raise MisfitError(f"if {node.name_of(index)} is a scalar, it must be -1")
     return node.target(index) if node.within(index, 0, 1) else None
 
 
@@ -192,8 +194,9 @@ def array_write(node: Operands) -> Fact:
 
 @shape_rule(*_every_version("TensorArrayScatter"))
 def array_scatter(node: Operands) -> Fact:
-    node.ranked(1, 1)
-    return Fact((), None, (_array(node).with_item(_rows(node, 2)[1]).written,))
+    count, item = _rows(node, 2)
+    same_dims(node.ranked(1, 1), (count,))
+    return Fact((), None, (_array(node).with_item(item).written,))
 
 
 @shape_rule("TensorArrayUnpack")

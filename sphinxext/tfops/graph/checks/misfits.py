@@ -1,0 +1,89 @@
+"""Shapes that can't fit: refused where a loader sees that, and otherwise failing when run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from sphinxext.tfops.graph.checks.finding import Loaders
+from sphinxext.tfops.graph.checks.reach import Reach, followed_call
+from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Verdict
+from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops.loaders import LENIENT_KERNELS
+from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.shapes.call import Call, Misfit
+from sphinxext.tfops.graph.shapes.importing import Import
+from sphinxext.tfops.graph.shapes.inference import Shapes
+from sphinxext.tfops.graph.wiring import Wired
+
+_RULE = "shape-mismatch"
+
+
+def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
+    """Most graphs have none, and cost only the inference that their pages need anyway."""
+    program = reach.program
+    # TensorFlow.js has kernels of its own, which ask other things of shapes.
+    calls = [*_every_use(shapes, untaken=True)] if program.graph.loaders else []
+    if not any(call.misfits or call.misfit_arguments for call in calls):
+        return
+    refused = set()
+    for loaders, call in _imports(reach):
+        for wired, misfit in call.misfits.items():
+            if not misfit.only_when_run:
+                refused.add(wired)
+                rule = "output-shapes" if misfit.is_stated else _RULE
+                yield Verdict(wired, loaders, rule, misfit.message)
+    if any(wired not in refused for call in calls for wired in call.misfits):
+        for call, wired, misfit in _failures(program):
+            if wired not in refused:
+                # A function may fit where a loader runs it, and not in another use.
+                running = WHEN_RUN if call.body.function else reach.running(wired.node)
+                yield Verdict(wired, running, _RULE, misfit.message)
+
+
+def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
+    """The uses that the graph makes of its functions, and then those that nothing there names."""
+    program = shapes.program
+    named = {callee for node in program.graph.all_nodes() for callee in program.callees(node)}
+    unnamed = [function for function in program.functions.values() if function not in named]
+    pending = [shapes.main, *map(shapes.alone, unnamed)][::-1]
+    # One walk for all, since many of them may lead to the same functions.
+    seen = set(pending)
+    while pending:
+        yield (call := pending.pop())
+        for wired in call.body.callers:
+            for function in program.callees(wired.node):
+                if untaken or call.untaken.isdisjoint([wired.node.name, (wired, function)]):
+                    inner = shapes.inner(call, wired, function)
+                    pending += [] if inner in seen else [inner]
+                    seen.add(inner)
+
+
+def _imports(reach: Reach) -> Iterator[tuple[Loaders, Call]]:
+    program = reach.program
+    if as_written := reach.importing - reach.rebuilding:
+        for call in Import(program, partial(followed_call, program)).calls(program.main):
+            yield as_written, call
+    if reach.rebuilding:
+        bodies = [program.main] if reach.rebuilding <= reach.importing else []
+        for body in (*bodies, *map(program.body, program.graph.functions)):
+            for call in Import(program, lambda node: None).calls(body):
+                yield reach.rebuilding, call
+
+
+def _failures(program: Program) -> Iterator[tuple[Call, Wired, Misfit]]:
+    """A run pays no heed to the shapes that nodes state, which may be wrong and yet load."""
+    graph = program.graph
+    functions = [replace(it, nodes=tuple(map(_unstated, it.nodes))) for it in graph.functions]
+    bare = replace(graph, nodes=tuple(map(_unstated, graph.nodes)), functions=tuple(functions))
+    for call in _every_use(Shapes(Program(bare, program.registry)), untaken=False):
+        function = call.body.function
+        body = program.body(program.functions[function.name]) if function else program.main
+        for wired, misfit in call.misfits.items():
+            is_run = wired.node.name not in call.untaken
+            if is_run and not misfit.is_stated and wired.node.op not in LENIENT_KERNELS:
+                yield call, body.by_name[wired.node.name], misfit
+
+
+def _unstated(node: Node) -> Node:
+    attrs = {name: value for name, value in node.attrs.items() if name != "_output_shapes"}
+    return replace(node, attrs=attrs)
