@@ -11,6 +11,10 @@ from sphinxext.tfops.graph.walks import in_order, reach
 _MAX_SEARCHED, _MAX_SOURCES = 100, 64
 
 
+def _goes_round(edge: Edge) -> bool:
+    return edge.source.op in traits.NEXT_ITERATIONS
+
+
 class Dataflow:
     def __init__(
         self,
@@ -44,21 +48,24 @@ class Dataflow:
         for entry in ordered:
             self._place(entry)
         self.position = {step: index for index, step in enumerate(self.steps)}
-        self._weights_of: dict[Entry, list[Entry]] = {}
+        self._weights_of = {step: self.weights_in(step.inputs) for step in self.steps}
+        #: The steps that are the heart of a layer: a product, lookup or the like, with weights.
+        self.anchors = {
+            step for step in self.steps if step.op in layer_parts.ANCHORS and self.weights_of(step)
+        }
 
     def _connect(self, entry: Entry) -> None:
         op, edges = entry.op, entry.inputs
         if op in traits.SHAPE_READERS:
             return
         if op in traits.MERGES:
-            back = [edge for edge in edges if edge.source.op in traits.NEXT_ITERATIONS]
-            self._fed_back[entry] = back
-            edges = [edge for edge in edges if edge not in back]
+            self._fed_back[entry] = [*filter(_goes_round, edges)]
+            edges = [edge for edge in edges if not _goes_round(edge)]
         elif op in traits.SWITCHES:
             edges = edges[:1]
         elif op in traits.EXITS and edges and edges[0].source.inputs:
             merge = edges[0].source.inputs[0].source
-            edges = [*edges, *(it for it in merge.inputs if it.source.op in traits.NEXT_ITERATIONS)]
+            edges = [*edges, *filter(_goes_round, merge.inputs[:2])]
         elif entry.blocks:
             edges = self._connect_bodies(entry)
         self.feeds[entry] = edges
@@ -138,6 +145,4 @@ class Dataflow:
         return [entry for entry in self.serving(edges) if entry in self._weights]
 
     def weights_of(self, step: Entry) -> list[Entry]:
-        if step not in self._weights_of:
-            self._weights_of[step] = self.weights_in(step.inputs)
         return self._weights_of[step]

@@ -10,10 +10,11 @@ from sphinxext.tfops.graph.layers.run import (
     counted_setting,
     dims_of,
     integers,
+    is_quantized,
     weight_dims,
 )
 from sphinxext.tfops.graph.ops import layer_parts as parts
-from sphinxext.tfops.graph.views.model import Entry
+from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.values import text_of
 
 Settings = tuple[tuple[str, str], ...]
@@ -23,17 +24,17 @@ def linear(run: Run) -> Kind | None:
     cores = run.of(parts.ANCHORS)
     if not 0 < len(cores) <= 2 or not all(map(run.flow.weights_of, cores)):
         return None
-    first, last = run.steps.index(cores[0]), run.steps.index(cores[-1])
+    last = run.steps.index(cores[-1])
     before = [step for step in run.steps[:last] if step is not cores[0]]
     if any(step.op not in parts.LAYOUT and step.op not in parts.PADS for step in before):
-        return None
+        return _quantized_dense(run, cores[0]) if len(cores) == 1 else None
     activation = _activation(run, cores[-1], run.steps[last + 1 :])
     if activation is None:
         return None
     if len(cores) == 2:
         kind = _separable(run, *cores)
     elif cores[0].op in parts.CONVOLUTIONS:
-        kind = _convolution(run, run.steps[first])
+        kind = _convolution(run, cores[0])
     else:
         kind = _dense(run, cores[0]) if cores[0].op in parts.PRODUCTS else None
     return kind and kind._replace(activation=activation)
@@ -139,5 +140,18 @@ def _dense(run: Run, core: Entry) -> Kind | None:
         return None
     if core.op == parts.EINSUM or len(weight_dims(kernels[0])) > 2 or run.is_named("einsum_dense"):
         return Kind("EinsumDense")
-    units = dims_of(run.output)[-1:] if core.inputs[0].source in run.flow.data else ()
+    units = dims_of(Edge(core, 0))[-1:] if core.inputs[0].source in run.flow.data else ()
     return Kind("Dense", counted_setting("units", units[0]) if units else ())
+
+
+def _quantized_dense(run: Run, core: Entry) -> Kind | None:
+    """It rounds its input to integers, and divides the product by both scales."""
+    after = run.steps[run.steps.index(core) + 1 :]
+    scaling = next((step for step in after if step.op not in parts.LAYOUT), None)
+    if core.op not in parts.PRODUCTS or scaling is None or scaling.op not in parts.DIVIDES:
+        return None
+    if len(run.weights) > 3 or not any(map(is_quantized, run.flow.weights_of(core))):
+        return None
+    activation = _activation(run, scaling, after[after.index(scaling) + 1 :])
+    kind = _dense(run, core)
+    return kind._replace(activation=activation) if kind and activation is not None else None

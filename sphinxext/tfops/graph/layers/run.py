@@ -33,6 +33,10 @@ class Run:
         return [*{weight: None for step in self.steps for weight in self.flow.weights_of(step)}]
 
     @cached_property
+    def anchors(self) -> list[Entry]:
+        return [step for step in self.steps if step in self.flow.anchors]
+
+    @cached_property
     def computing(self) -> list[Entry]:
         return [step for step in self.steps if step.op not in layer_parts.LAYOUT]
 
@@ -51,7 +55,7 @@ class Run:
 
     def is_named(self, pattern: str) -> bool:
         """Keras's default names settle a choice between kinds that have the same ops."""
-        return re.search(rf"(^|_){pattern}(_\d+)*$", self.label[-100:]) is not None
+        return re.search(rf"(^|_){pattern}(_\d+)*$", self.label[-100:].lower()) is not None
 
     @property
     def output(self) -> Edge:
@@ -72,6 +76,10 @@ def dims_of(edge: Edge | None) -> tuple[int, ...]:
 def weight_dims(weight: Entry) -> tuple[int, ...]:
     shape = weight.stored_type[1]
     return (shape.dims or ()) if shape else ()
+
+
+def is_quantized(weight: Entry) -> bool:
+    return "int" in (weight.stored_type[0] or "")
 
 
 def integers(step: Entry, name: str) -> tuple[int, ...]:

@@ -24,6 +24,8 @@ def weightless(run: Run) -> Kind | None:
     if len(computing) == 1 and (kind := _single(run, computing[0])):
         return kind
     if run.input and (name := activation_of(run.flow, run.steps, run.input.source)):
+        if name == "exponential" and not run.label:
+            return None  # A loose one is more often plain arithmetic.
         general = Kind("Activation", activation=name)
         return general if run.is_named("activation") else _ACTIVATION_LAYERS.get(name, general)
     # Loose ops of these kinds may be for anything.
@@ -79,9 +81,9 @@ def _text(run: Run) -> Kind | None:
 def _scaling(run: Run) -> Kind | None:
     ops = [step.op for step in run.computing]
     if len(ops) == 2 and ops[0] == parts.MULTIPLY and ops[1] in parts.ADDS:
-        is_alone = all(len(run.flow.sources[step]) == 1 for step in run.computing)
+        is_alone = all(len(run.flow.sources[it]) == 1 < len(it.inputs) for it in run.computing)
         return Kind("Rescaling") if is_alone else None
-    if len(ops) <= 4 and not run.serving_ops.isdisjoint(parts.RANDOM) and run.is_named("dropout"):
+    if len(ops) <= 8 and not run.serving_ops.isdisjoint(parts.RANDOM) and run.is_named("dropout"):
         return Kind("Dropout")
     rank = len(dims_of(run.input))
     if {*ops} == {parts.TILE} and 3 <= rank <= 5 and run.is_named(r"up_sampling\dd"):

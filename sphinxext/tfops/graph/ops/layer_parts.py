@@ -87,7 +87,6 @@ LAYOUT = RECODINGS | {RESHAPE, EXPAND, TRANSPOSE, DILATE, "Squeeze", "BatchToSpa
 CARRIERS = re.compile(r"TensorArray.*|TensorList.*|Stack(Push|Pop)V2|LoopCond")
 _CONTROL = traits.ENTERS | traits.EXITS | traits.SWITCHES | traits.MERGES | traits.NEXT_ITERATIONS
 RANDOM = ops("RandomUniform StatelessRandomUniformV2")
-SELECTS = ops("Select SelectV2 Floor")
 #: Layers of one op, by Keras's name. Each takes two or more computed tensors.
 JOINS = {
     **dict.fromkeys(ADDS, "Add"),
@@ -98,17 +97,19 @@ TEXT_SPLITS = ops("StringSplit StringSplitV2")
 LOOKUPS = ops("LookupTableFind LookupTableFindV2")
 HASHES = ops("StringToHashBucketFast StringToHashBucketStrong StringToHashBucket")
 SHARDING = ops("DynamicPartition DynamicStitch ParallelDynamicStitch")
-STRIDED_SLICE = "StridedSlice"
+STRIDED_SLICE, STACK, SUM = "StridedSlice", "Pack", "Sum"
 #: All that a normalisation applies to its data.
-NORMALISING = AFFINE | ROOTS | CENTRINGS | ops("Mean Square Maximum Select SelectV2")
+NORMALISING = BATCH_NORMS | AFFINE | ROOTS | CENTRINGS | ops("Mean Square Maximum Select SelectV2")
 #: What says least of what a run of nodes is for.
 _COMMON = (
     LAYOUT
     | AFFINE
     | CONCATS
+    | PADS
     | ops(
         "Pack Unpack StridedSlice Slice Tile Select SelectV2 Less Greater GreaterEqual LessEqual "
-        "Equal NotEqual Maximum Minimum Neg LogicalAnd LogicalNot Fill Range GatherV2 Prod Where"
+        "Equal NotEqual Maximum Minimum Neg LogicalAnd LogicalNot Fill Range GatherV2 Prod Where "
+        "GatherNd LogicalOr Split SplitV"
     )
 )
 
@@ -122,7 +123,9 @@ def plainness(op: str) -> int:
     """Lower for an op that tells more of a layer."""
     if op in LAYOUT:
         return 3
-    return 2 if op in _COMMON else 0 if op in ANCHORS else 1
+    if op in _COMMON:
+        return 2
+    return 0 if op in ANCHORS else 1
 
 
 def sigmoid(x: float) -> float:

@@ -24,7 +24,9 @@ _STAND_INS = training.PROBABILITIES | {traits.IDENTITY}
 _RESULT_NAME = re.compile(r"output|predict|softmax|logit|prob|score|class|detection|result", re.I)
 _LEFTOVER_NAME = re.compile(
     r"(^|/)((switch_[tf]|pred_id|(cond|while)(_\d+)?/Identity)(_\d+)?"
-    r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1)|(fw|bw)/while/Exit_\d+)$"
+    r"|(rnn(_\d+)?|fw|bw)/(Min|while/Exit_1)|(fw|bw)/while/Exit_\d+"
+    # Lowering a While gives each of its variables an exit, whether or not anything takes it.
+    r"|exit/_\d+)$"
 )
 _STRANDED_NAME = re.compile(r"(^|/)Identity(_\d+)?$")
 
