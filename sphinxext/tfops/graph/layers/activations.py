@@ -70,7 +70,8 @@ def _value(flow: Dataflow, edge: Edge, known: dict[Entry, float], depth: int) ->
         return known[entry]
     if entry.is_stored and flow.weights_in([edge]):
         return _SLOPE
-    match edge.fact.value:
+    constant = entry.wired.constant if entry.wired else None
+    match constant.head if constant and constant.shape.size == 1 else edge.fact.value:
         case (int() | float() as number,):
             return number
     if not depth or not entry.inputs or not entry.wired:

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 from sphinxext.tfops.graph.layers import cuts
 from sphinxext.tfops.graph.layers.cuts import Runs
+from sphinxext.tfops.graph.layers.kinds import MAX_WEIGHTS
 from sphinxext.tfops.graph.layers.labels import block_label, count_starts
 from sphinxext.tfops.graph.layers.model import Kind, Layer
-from sphinxext.tfops.graph.layers.run import weight_dims
+from sphinxext.tfops.graph.layers.run import integers, weight_dims
 from sphinxext.tfops.graph.layers.totals import total_up
-from sphinxext.tfops.graph.views.model import Entry
 
 #: With an input and an output, a diagram of this many fits a screen or two.
 MAX_SIDE_BY_SIDE = 28
@@ -62,7 +62,8 @@ def _with_children(layer: Layer, children: list[Layer]) -> Layer:
 def grouped(layers: Sequence[Layer], limit: int) -> list[Layer]:
     """At most `limit`. Each way to join layers is tried only if those before left too many."""
     items = list(layers)
-    for cut in (cuts.units, cuts.plain_stretches, _periods, _repeats, cuts.series, cuts.stages):
+    by_purpose = (cuts.long_plain_stretches, cuts.units, cuts.plain_stretches)
+    for cut in (*by_purpose, _periods, _repeats, cuts.series, cuts.stages):
         if len(items) <= limit:
             return items
         runs = cut(items)
@@ -78,11 +79,15 @@ def grouped(layers: Sequence[Layer], limit: int) -> list[Layer]:
 
 def make_up(layer: Layer) -> Hashable:
     """Equal for layers of the same kinds, settings and sizes."""
-    return tuple((leaf.kind, *map(weight_dims, _weights_used(leaf))) for leaf in layer.leaves())
+    return tuple(map(_particulars, layer.leaves()))
 
 
-def _weights_used(leaf: Layer) -> Sequence[Entry]:
-    return leaf.weights or (leaf.shares_with.weights[:8] if leaf.shares_with else ())
+def _particulars(leaf: Layer) -> Hashable:
+    weights = leaf.weights or (leaf.shares_with.weights[:MAX_WEIGHTS] if leaf.shares_with else ())
+    # Main ops leave much unsaid.
+    steps = () if leaf.kind.is_recognised else leaf.steps
+    unsaid = tuple((step.op, integers(step, "strides")) for step in steps)
+    return leaf.kind, unsaid, *map(weight_dims, weights)
 
 
 def _periods(items: list[Layer]) -> Runs:

@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.layers.dataflow import Dataflow
 from sphinxext.tfops.graph.layers.find import find_layers
 from sphinxext.tfops.graph.layers.loops import mark_loops
 from sphinxext.tfops.graph.layers.model import Kind, Layer, walk
+from sphinxext.tfops.graph.layers.run import weight_dims
 from sphinxext.tfops.graph.layers.totals import main_output, total_up
 from sphinxext.tfops.graph.layers.weights import share_out_weights
 from sphinxext.tfops.graph.shapes.inference import Shapes
@@ -42,7 +43,9 @@ def build_layers(
     inputs, outputs = ends
     results = [edge for terminal in outputs for edge in terminal.edges]
     sources = (edge.source for terminal in inputs for edge in terminal.edges)
-    flow = Dataflow(main, sources, results, parameters.weights)
+    # A fused normalisation takes empty arrays for the statistics that it computes itself.
+    weights = {weight for weight in parameters.weights if 0 not in weight_dims(weight)}
+    flow = Dataflow(main, sources, results, weights)
     top = find_layers(flow)
     leaves = sorted(
         (layer for layer in walk(top) if not layer.children),

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate, groupby
 
-from sphinxext.tfops.graph.layers.labels import numbered_start
+from sphinxext.tfops.graph.layers.labels import is_named_by_default, numbered_start
 from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.ops import layer_parts
 
 Runs = list[list[Layer]]
 
@@ -15,7 +16,9 @@ _MAX_PERIOD = 4
 _MAX_FAN_OUT = 5
 #: A residual or branching block has about this many layers at the least, and at the most.
 _SHORT_UNIT, _LONG_UNIT = 12, 40
-_FOLLOWERS = re.compile(r".*Normalization|.*ReLU|ELU|Activation|Softmax|Dropout|LayerScale")
+_FOLLOWERS = re.compile(
+    r".*Normalization|.*ReLU|ELU|Activation|Softmax|Dropout|LayerScale|Rescaling"
+)
 _JOINS = ("Add", "Concatenate")
 
 
@@ -67,9 +70,14 @@ class _Wiring:
             return True
         # In a block that starts with its normalisation, only the names tell where it begins.
         first, second = numbered_start(before), numbered_start(item)
-        is_named_apart = first and second and not _are_kin(first, second)
-        is_follower = item.kind.is_recognised and _FOLLOWERS.fullmatch(item.kind.name)
-        return bool(is_follower) and not is_named_apart
+        is_named = second or ("Normalization" in item.kind.name and not is_named_by_default(item))
+        return _is_follower(item) and not (first and is_named and not _are_kin(first, second))
+
+
+def _is_follower(item: Layer) -> bool:
+    if item.kind.is_recognised:
+        return _FOLLOWERS.fullmatch(item.kind.name) is not None
+    return 0 < len(item.steps) <= 3 and all(it.op in layer_parts.NORMALISING for it in item.steps)
 
 
 def _are_kin(first: str, second: str) -> bool:
@@ -103,12 +111,12 @@ def _joining_kin(runs: Runs) -> Iterator[list[Layer]]:
     joined: list[Layer] = []
     last = ""
     for run in runs:
-        starts = [*filter(None, map(numbered_start, run))] or [""]
-        if joined and not _are_kin(last, starts[0]):
+        start = next(filter(None, map(numbered_start, run)), "")
+        if joined and not _are_kin(last, start):
             yield joined
             joined = []
         joined += run
-        last = starts[-1]
+        last = start
     yield joined
 
 
@@ -118,9 +126,16 @@ def plain_stretches(items: list[Layer]) -> Runs:
     return cut(items, lambda index: plain[index - 1] and plain[index])
 
 
+def long_plain_stretches(items: list[Layer]) -> Runs:
+    """Such as the preparation of an input. A short one may span the ends of two units."""
+    runs = plain_stretches(items)
+    return [it for run in runs for it in ([run] if len(run) > 5 else ([one] for one in run))]
+
+
 def _is_telling(leaf: Layer) -> bool:
     has_weights = leaf.kind.is_recognised and (leaf.weights or leaf.shares_with)
-    return bool(has_weights or leaf.multiply_adds or "kernel" in dict(leaf.kind.settings))
+    has_product = any(layer_parts.plainness(step.op) == 0 for step in leaf.steps)
+    return bool(has_weights or has_product or "kernel" in dict(leaf.kind.settings))
 
 
 def periods(items: list[Layer], made: Sequence[Hashable]) -> Runs:

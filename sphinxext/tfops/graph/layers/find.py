@@ -9,11 +9,11 @@ from sphinxext.tfops.graph.layers.kinds import kind_of
 from sphinxext.tfops.graph.layers.loose import loose_runs
 from sphinxext.tfops.graph.layers.model import Kind, Layer
 from sphinxext.tfops.graph.layers.order import reading_order
+from sphinxext.tfops.graph.layers.recurrent import unrolled_stack
 from sphinxext.tfops.graph.layers.run import Run
-from sphinxext.tfops.graph.layers.scopes import Scope, name_parts, scope_tree
+from sphinxext.tfops.graph.layers.scopes import Scope, scope_tree
 from sphinxext.tfops.graph.layers.summary import main_ops
 from sphinxext.tfops.graph.views.model import Entry
-from sphinxext.tfops.graph.views.naming import UniqueNames
 
 #: In a network, more plain ops in a row than this are one layer.
 MAX_PLAIN_ROWS = 8
@@ -33,13 +33,13 @@ def find_layers(flow: Dataflow) -> list[Layer]:
 def _inside(flow: Dataflow, scope: Scope) -> list[Layer]:
     steps: dict[Layer, Sequence[Entry]] = {}
     plain = set()
-    for inner in scope.inner.values():
+    for inner in scope.inner:
         steps[layer := _layer(flow, inner)] = inner.steps
         if inner.has_own_node and not inner.loops and _is_plain(layer):
             plain.add(layer)
-    unique = UniqueNames(scope.inner)
-    for run, kind in loose_runs(flow, scope.loose):
-        label = unique.claim(name_parts(next(filter(flow.weights_of, run), run[0]))[-1])
+    for run, kind in loose_runs(flow, [*scope.loose]):
+        main = next(filter(flow.weights_of, run), run[0])
+        label = scope.names.claim(scope.loose[main] or main.op.replace("/", "|") or "(unnamed)")
         steps[layer := Layer(scope.name_for(label), label, kind, steps=run)] = run
         if _is_plain(layer) and flow.anchors.isdisjoint(run):
             plain.add(layer)
@@ -77,10 +77,12 @@ def _layer(flow: Dataflow, scope: Scope) -> Layer:
     if is_whole:
         return Layer(scope.name, scope.label, kind or main_ops(scope.steps), steps=scope.steps)
     children = _inside(flow, scope)
+    if kind := unrolled_stack(flow, children):
+        return Layer(scope.name, scope.label, kind, steps=scope.steps)
     if len(children) > 1:
         return Layer(scope.name, scope.label, Kind(""), children)
     (only,) = children
-    if all(inner.is_helper for inner in scope.inner.values()):
+    if all(inner.is_helper for inner in scope.inner):
         only.name, only.label = scope.name, scope.label
     else:
         only.label = labels.within(scope.label, only)
@@ -90,7 +92,7 @@ def _layer(flow: Dataflow, scope: Scope) -> Layer:
 def _only_wraps(scope: Scope, run: Run, kind: Kind) -> bool:
     """Whether the layer that a scope looks like is really one or more of those inside it."""
     flow = run.flow
-    own = [inner for inner in scope.inner.values() if not inner.is_helper]
+    own = [inner for inner in scope.inner if not inner.is_helper]
     if not run.weights:
         return bool(own) and len(scope.steps) == len(flow.steps)
     weighted = [_run(flow, it) for it in own if any(map(flow.weights_of, it.steps))]
@@ -106,7 +108,7 @@ def _holds_layers(scope: Scope, run: Run) -> bool:
     flow = run.flow
     if not flow.anchors.isdisjoint(scope.steps):
         return True
-    inner = (_run(flow, it) for it in scope.inner.values())
+    inner = (_run(flow, it) for it in scope.inner)
     if run.weights and any(it.weights and kind_of(it) for it in inner):
         return True
     return not flow.anchors and len(scope.steps) > max(len(flow.steps) / 2, 1)

@@ -16,7 +16,8 @@ _NUMBERED_START = re.compile(r".*\d(?<!conv\d(?=d))(?<!ing\d(?=d))[a-z]?(?=[_/-]
 
 def within(scope: str, only: Layer) -> str:
     """For a scope that holds nothing but one layer."""
-    parts = [*dict.fromkeys([scope, *only.label.split("/")])]
+    inner = (part for part in only.label.split("/") if not scope.startswith(part))
+    parts = [*dict.fromkeys([scope, *inner])]
     if len(parts) <= 2 and len(label := "/".join(parts)) <= _MAX_LENGTH:
         return label
     if only.children:
@@ -28,7 +29,7 @@ def from_to(first: str, last: str) -> str:
     """ "stage1_block1 … block4": the second end without the words that both start with."""
     first = first.partition(_ELLIPSIS)[0]
     last = last.removesuffix(_ELLIPSIS).rpartition(f"{_ELLIPSIS} ")[2]
-    if len(first) + len(last) > _MAX_LENGTH / 2:
+    if first != last and len(first) + len(last) > _MAX_LENGTH / 2:
         shared = [it for it in {*_starts(first)} & {*_starts(last)} if _has_words_after(last, it)]
         last = last[max((len(it) + 1 for it in shared), default=0) :]
     is_short = len(first) + len(last) <= _MAX_LENGTH
@@ -51,14 +52,13 @@ def _starts(label: str) -> Iterator[str]:
     yield label
 
 
-def _is_named_by_default(layer: Layer) -> bool:
-    """As "re_lu_3" is, in a block whose other layers the author named."""
-    letters = re.sub(r"[\d_]", "", layer.label.lower())
+def is_named_by_default(layer: Layer) -> bool:
+    """As "re_lu_3" is, and "block1_relu" is not."""
+    letters = re.sub(r"[\d_]", "", layer.label[:200].lower())
     names = (layer.kind.name, *(step.op for step in layer.steps[:1]))
-    is_default = letters.startswith("tf.") or any(
+    return letters.startswith("tf.") or any(
         re.sub(r"\d", "", name.lower()).startswith(letters) for name in names
     )
-    return is_default and not layer.weights
 
 
 def count_starts(layers: Iterable[Layer]) -> Counter[str]:
@@ -70,13 +70,28 @@ def block_label(run: Sequence[Layer], starts: Counter[str]) -> str:
 
     `starts` counts the run's labels and its neighbours'.
     """
-    named = [layer for layer in run if not _is_named_by_default(layer)] or run
-    own = count_starts(named)
-    shared = [it for it, count in own.items() if count == len(named) == starts[it]]
+    named = [layer for layer in run if not is_named_by_default(layer)]
+    leads = [layer for layer in run if _leads(layer)] or named or run
+    if len(named) > 1 and (stem := _stem(named, starts)):
+        return stem
+    if len(leads) == 1 and not leads[0].is_block:
+        return leads[0].label.partition(_ELLIPSIS)[0] + _ELLIPSIS
+    return from_to(leads[0].label, (run[-1] if run[-1] in named[-1:] else leads[-1]).label)
+
+
+def _leads(layer: Layer) -> bool:
+    is_minor = layer.kind.is_recognised and "Normalization" in layer.kind.name
+    has_weights = layer.kind.is_recognised and (layer.weights or layer.shares_with)
+    return bool(layer.children or has_weights or layer.multiply_adds) and not is_minor
+
+
+def _stem(layers: Sequence[Layer], starts: Counter[str]) -> str:
+    own = count_starts(layers)
+    shared = (start for start, count in own.items() if count == len(layers) == starts[start])
     stem = max(shared, key=len, default="")
-    rests = [layer.label.partition(_ELLIPSIS)[0][len(stem) + 1 :] for layer in named]
+    rests = [layer.label.partition(_ELLIPSIS)[0][len(stem) + 1 :] for layer in layers]
     is_series = any(rest[:1].isdigit() for rest in rests) and not re.search(r"\d", stem)
     if not stem or is_series:
-        return from_to(named[0].label, named[-1].label)
+        return ""
     # A block never takes the label of a layer, by which notes and options find that layer.
     return stem + _ELLIPSIS if "" in rests else stem

@@ -147,8 +147,8 @@ def _dense(run: Run, core: Entry) -> Kind | None:
 def _quantized_dense(run: Run, core: Entry) -> Kind | None:
     """It rounds its input to integers, and divides the product by both scales."""
     after = run.steps[run.steps.index(core) + 1 :]
-    scaling = next((step for step in after if step.op not in parts.LAYOUT), None)
-    if core.op not in parts.PRODUCTS or scaling is None or scaling.op not in parts.DIVIDES:
+    scaling = next((step for step in after[:3] if step.op in parts.DIVIDES), None)
+    if core.op not in parts.PRODUCTS or scaling is None:
         return None
     if len(run.weights) > 3 or not any(map(is_quantized, run.flow.weights_of(core))):
         return None

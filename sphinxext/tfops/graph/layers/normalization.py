@@ -4,12 +4,13 @@ from sphinxext.tfops.graph.layers.activations import PRELU, activation_of
 from sphinxext.tfops.graph.layers.model import Kind
 from sphinxext.tfops.graph.layers.run import Run, constants, dims_of
 from sphinxext.tfops.graph.ops import layer_parts as parts
+from sphinxext.tfops.graph.views.model import Entry
 
 _MAX_WEIGHTS, _MAX_STEPS = 6, 40
 
 
 def normalization(run: Run) -> Kind | None:
-    fused, means = run.of(parts.BATCH_NORMS), run.of([parts.MEAN])
+    fused, means = run.of(parts.BATCH_NORMS), _means(run)
     if len(run.weights) > _MAX_WEIGHTS or len(run.of(parts.ANCHORS)) > len(fused):
         return None
     others = [step for step in run.computing if step.op not in parts.NORMALISING]
@@ -22,6 +23,11 @@ def normalization(run: Run) -> Kind | None:
             return None
     name = _fused_normalization(run) if fused else _by_means(run) if means else _by_stored(run)
     return Kind(name, activation=activation) if name else None
+
+
+def _means(run: Run) -> list[Entry]:
+    ops = [parts.MEAN, parts.SUM] if run.ops[parts.SAFE_DIVIDE] else [parts.MEAN]
+    return [step for step in run.of(ops) if step.inputs]
 
 
 def _fused_normalization(run: Run) -> str:
@@ -37,11 +43,12 @@ def _fused_normalization(run: Run) -> str:
 
 def _by_means(run: Run) -> str:
     """By the axes over which it takes its statistics."""
-    mean = run.of([parts.MEAN])[0]
-    if not mean.inputs:
-        return ""
+    mean = _means(run)[0]
     rank, taken = len(dims_of(mean.inputs[0])), len(dims_of(run.input))
     axes = {axis % rank if rank else axis for axis in constants(mean, 1)}
+    # TensorFlow.js keeps even the axes in its weight files.
+    if not axes and run.is_named("layer_?norm(alization)?"):
+        axes = {rank - 1}
     if not run.has(parts.ROOTS) or not axes or len(run.steps) > _MAX_STEPS:
         return ""
     if 0 in axes:
@@ -50,7 +57,7 @@ def _by_means(run: Run) -> str:
         return ""
     if rank == taken + 1 > 1:
         return "GroupNormalization"
-    if (rank - 1 if rank else -1) not in axes:
+    if rank - 1 not in axes:
         return ""
     return "LayerNormalization" if run.has(parts.CENTRINGS) else "RMSNormalization"
 
@@ -58,7 +65,7 @@ def _by_means(run: Run) -> str:
 def _by_stored(run: Run) -> str:
     """With stored statistics, only a scale and a shift touch the data."""
     count = sum(step.op in parts.AFFINE for step in run.computing)
-    if not 0 < count <= 4 or run.serving_ops.isdisjoint(parts.ROOTS):
+    if not 0 < count <= 4 or run.ops[parts.SUM] or run.serving_ops.isdisjoint(parts.ROOTS):
         return ""
     if len(run.weights) <= 2 and run.has(parts.DIVIDES) and run.has([parts.SUBTRACT]):
         return "Normalization"

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from sphinxext.tfops.graph.layers.model import Kind
-from sphinxext.tfops.graph.layers.run import Run, counted_setting, weight_dims
+from sphinxext.tfops.graph.layers.dataflow import Dataflow
+from sphinxext.tfops.graph.layers.model import Kind, Layer, walk
+from sphinxext.tfops.graph.layers.run import Run, counted_setting, dims_of, weight_dims
 from sphinxext.tfops.graph.ops import layer_parts as parts
+from sphinxext.tfops.graph.views.model import Edge
 from sphinxext.tfops.values import text_of
 
 #: The scopes of a bidirectional layer's halves, in TensorFlow 1 and in Keras.
@@ -15,8 +17,22 @@ _Dims = tuple[int, ...]
 
 
 def time_distributed(run: Run) -> Kind | None:
-    is_it = run.anchors and (run.is_named("time_distributed") or _maps_slices(run))
+    is_it = run.anchors and (
+        run.is_named("time_distributed") or _maps_slices(run) or _folds_time(run)
+    )
     return Kind("TimeDistributed") if is_it else None
+
+
+def _folds_time(run: Run) -> bool:
+    """Keras 2 folds the steps into the batch, around the inner layer's own scope."""
+    first, inner, last = run.steps[0], run.steps[1:-1], run.steps[-1]
+    if len(run.anchors) != 1 or not first.op == last.op == parts.RESHAPE:
+        return False
+    depth = first.name.count("/")
+    taken, folded, given = map(dims_of, (run.input, Edge(first, 0), run.output))
+    is_folded = len(taken) == len(folded) + 1 > 2 and taken[:2] == given[:2]
+    is_around = last.name.count("/") == depth and all(it.name.count("/") > depth for it in inner)
+    return is_folded and is_around
 
 
 def _maps_slices(run: Run) -> bool:
@@ -32,6 +48,21 @@ def _maps_slices(run: Run) -> bool:
 
 def recurrent(run: Run) -> Kind | None:
     return (_bidirectional(run) or _one_way(run)) if run.anchors else None
+
+
+def unrolled_stack(flow: Dataflow, layers: Sequence[Layer]) -> Kind | None:
+    """For stacked cells that are written out once for each step."""
+    cells = [layer for layer in walk(layers) if not layer.children]
+    kinds = {cell.kind for cell in cells}
+    if len(kinds) != 1 or (kind := kinds.pop()).name not in ("LSTMCell", "GRUCell"):
+        return None
+    uses = Counter(frozenset(Run(flow, cell.steps).weights) for cell in cells)
+    if len({*uses.values()}) > 1 or (steps := len(cells) // len(uses)) < 2:
+        return None
+    settings = (*kind.settings, ("steps", f"unrolled over {steps:,} steps"))
+    name = kind.name.removesuffix("Cell")
+    is_one = len(uses) == 1
+    return Kind(name if is_one else f"{len(uses):,} {name}", settings, is_recognised=is_one)
 
 
 def _bidirectional(run: Run) -> Kind | None:

@@ -25,23 +25,29 @@ def main_ops(steps: Iterable[Entry]) -> Kind:
     return Kind(_listed(shown, ops, len(shown) < len(telling)), is_recognised=False)
 
 
-def _listed(names: Iterable[str], counts: Counter[str], has_more: bool) -> str:
+def _listed(
+    names: Iterable[str], counts: Counter[str], has_more: bool, remarks: Sequence[str] = ()
+) -> str:
     texts = [
         clipped(name, 60) if counts[name] == 1 else f"{counts[name]:,} {clipped(name, 60)}"
         for name in names
     ]
+    texts += remarks
     return ", ".join([*texts, "…"] if has_more else texts)
 
 
 def summary(leaves: Sequence[Layer]) -> Kind:
     """ "4 Conv2D, 4 BatchNormalization, residual". It never reads as the kind of one layer."""
     main = [leaf for leaf in leaves if _is_main(leaf)]
-    if not main and not all(leaf.kind.is_recognised for leaf in leaves):
+    is_vague = not any(leaf.kind.is_recognised for leaf in main)
+    if is_vague and not all(leaf.kind.is_recognised for leaf in leaves):
         return main_ops(step for leaf in leaves for step in leaf.steps)
     is_residual = bool(main) and any(map(_closes_a_shortcut, leaves))
     if len(main) <= 2:
-        main = [it for it in leaves if it in main or not it.kind.name.startswith(_MINOR)]
-    counts = Counter(name for leaf in main or leaves for name in _names(leaf))
+        known = [it for it in leaves if it.kind.is_recognised or it in main]
+        major = [it for it in known if not it.kind.name.startswith(_MINOR)]
+        main = major if len(major) > 1 else known
+    counts = Counter(name for leaf in main for name in _names(leaf))
     norms = [name for name in counts if "Normalization" in name or name in parts.BATCH_NORMS]
     weighted = {leaf.kind.name for leaf in main if _is_main(leaf)}
     others = [name for name in counts if name not in norms]
@@ -51,22 +57,25 @@ def summary(leaves: Sequence[Layer]) -> Kind:
     if counts.total() > 4:
         shown.sort(key=norms.__contains__)
     has_more = len(kept) < len(counts) or (counts.total() == 1 < len(leaves) and not is_residual)
-    name = _listed(shown, counts, has_more)
-    return Kind(f"{name}, residual" if is_residual else name, is_recognised=False)
+    remarks = ["residual"] if is_residual else []
+    return Kind(_listed(shown, counts, has_more, remarks), is_recognised=False)
 
 
 def _is_main(leaf: Layer) -> bool:
     if leaf.kind.is_recognised:
         return bool(leaf.weights or leaf.shares_with) or "Normalization" in leaf.kind.name
-    return bool(leaf.weights) and any(parts.plainness(step.op) == 0 for step in leaf.steps)
+    has_weights = bool(leaf.weights or leaf.shares_with)
+    return any(
+        step.op in parts.BATCH_NORMS or (has_weights and parts.plainness(step.op) == 0)
+        for step in leaf.steps
+    )
 
 
 def _names(leaf: Layer) -> list[str]:
     kind = leaf.kind
     if kind.is_recognised:
         return [kind.activation if kind.name == "Activation" else kind.name]
-    least = min((parts.plainness(step.op) for step in leaf.steps), default=0)
-    return [step.op for step in leaf.steps if parts.plainness(step.op) == least < 2]
+    return [step.op for step in leaf.steps if parts.plainness(step.op) == 0]
 
 
 def _closes_a_shortcut(leaf: Layer) -> bool:
@@ -76,11 +85,12 @@ def _closes_a_shortcut(leaf: Layer) -> bool:
 
 
 def _bypasses(short: Layer | Entry, long: Layer | Entry) -> bool:
-    """Whether both come from one tensor, and `short` by fewer layers."""
-    hops = {short: 0}
-    for count in range(1, _MAX_SHORTCUT + 1):
+    """Whether both come from one tensor, and `short` with less work."""
+    hops, work = {short: 0}, 0
+    for _ in range(_MAX_SHORTCUT):
         if isinstance(short, Layer) and len(short.sources) == 1:
-            hops.setdefault(short := short.sources[0], count)
+            work += _is_main(short)
+            hops.setdefault(short := short.sources[0], work)
     distance = {long: 0}
     pending = [long]
     for item in pending:

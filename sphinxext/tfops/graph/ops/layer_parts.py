@@ -60,6 +60,8 @@ POOLS = {
     "AvgPool3D": ("AveragePooling{}D", 3),
 }
 MEAN = "Mean"
+#: A weighted mean is a sum, and this.
+SAFE_DIVIDE = "DivNoNan"
 GLOBAL_POOLS = {MEAN: "GlobalAveragePooling{}D", "Max": "GlobalMaxPooling{}D"}
 
 ADDS = ops("Add AddV2 AddN BiasAdd BiasAddV1 QuantizedBiasAdd")
@@ -99,7 +101,13 @@ HASHES = ops("StringToHashBucketFast StringToHashBucketStrong StringToHashBucket
 SHARDING = ops("DynamicPartition DynamicStitch ParallelDynamicStitch")
 STRIDED_SLICE, STACK, SUM = "StridedSlice", "Pack", "Sum"
 #: All that a normalisation applies to its data.
-NORMALISING = BATCH_NORMS | AFFINE | ROOTS | CENTRINGS | ops("Mean Square Maximum Select SelectV2")
+NORMALISING = (
+    BATCH_NORMS
+    | AFFINE
+    | ROOTS
+    | CENTRINGS
+    | ops("Mean Sum DivNoNan Square Maximum Select SelectV2")
+)
 #: What says least of what a run of nodes is for.
 _COMMON = (
     LAYOUT

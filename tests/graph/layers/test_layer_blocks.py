@@ -1,0 +1,67 @@
+"""How many layers become few rows."""
+
+from layer_graphs import Net, top_rows
+
+
+def residual(names, size=lambda index: 3):
+    net = Net(-1, 8, 8, 4)
+    x = net.x
+    for index, name in enumerate(names):
+        y = net.conv(f"{name}_b", net.conv(f"{name}_a", x, 1), size(index))
+        x = net.op(f"{name}_add/add", "AddV2", x, net.norm(f"{name}_bn", y))
+        x = net.op(f"re_lu_{index}/Relu", "Relu", x)
+    return top_rows(net.view())
+
+
+def test_a_residual_unit_stays_whole():
+    names = [f"block{index}" for index in range(10)]
+    assert residual(names) == [(name, "2 Conv2D, BatchNormalization, residual") for name in names]
+
+
+def test_only_equal_blocks_are_counted_as_copies():
+    names = [f"block{index}" for index in range(60)]
+    kinds = [kind for _, kind in residual(names, lambda index: 3 if index < 40 else 5)]
+    assert kinds == [f"{count} × (2 Conv2D, BatchNormalization, residual)" for count in (40, 20)]
+
+
+def test_a_block_of_unlike_blocks_says_what_varies():
+    rows = residual([f"block{index}" for index in range(56)], lambda index: index + 1)
+    assert rows[0] == (
+        "block0 … block1",
+        "4 Conv2D, 2 BatchNormalization, residual, kernels 1×1 to 2×2",
+    )
+
+
+def test_a_long_stretch_of_plain_ops_is_one_layer():
+    net = Net(-1, 4)
+    x = net.dense("head", net.x)
+    for index in range(200):
+        x = net.op(f"n{index}", ("Sin", "Floor")[index % 2], x)
+    assert top_rows(net.view()) == [("head", "Dense, 4 units"), ("n0 … n199", "100 Sin, 100 Floor")]
+
+
+def test_a_chain_of_single_scopes_has_a_short_label():
+    net = Net(-1, 4)
+    x = net.dense("linear/model/linear/model/linear/model", net.x)
+    net.dense("features/input_layer/words/projection", x)
+    assert [label for label, _ in top_rows(net.view())] == ["linear/model", "features/…/projection"]
+
+
+def test_branches_are_listed_one_after_the_other():
+    net = Net(-1, 4)
+    left, right = net.dense("left1", net.x), net.dense("right1", net.x)
+    net.op("sum", "AddV2", net.dense("left2", left), net.dense("right2", right))
+    assert [label for label, _ in top_rows(net.view())] == [
+        "left1",
+        "left2",
+        "right1",
+        "right2",
+        "sum",
+    ]
+
+
+def test_a_sum_of_equal_branches_is_not_called_residual():
+    net = Net(-1, 4)
+    x = net.op("pair/add", "AddV2", net.dense("pair/a", net.x), net.dense("pair/b", net.x))
+    net.dense("head", x)
+    assert top_rows(net.view())[0] == ("pair", "2 Dense")
