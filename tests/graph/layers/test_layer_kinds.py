@@ -124,3 +124,22 @@ def test_layers_keep_their_names_where_others_lie_between_those_of_a_scope():
     x = net.op("re_lu/Relu", "Relu", net.dense("block/expand", net.x))
     net.dense("block/project", x)
     assert [it.name for it in net.view().outline.top] == ["block/expand", "re_lu", "block/project"]
+
+
+def test_the_branches_for_training_and_inference_are_one_layer():
+    net = Net(-1, 8, 8, 4)
+    flag = net.node("training", "Placeholder", dtype="{ type: DT_BOOL }")
+    net.op("norm/cond/Switch", "Switch", net.conv("conv", net.x), flag)
+    weights = [net.weight(f"norm/w{index}", 4) for index in range(4)]
+    branches = [
+        net.op(f"norm/cond/n{port}", "FusedBatchNorm", f"norm/cond/Switch:{port}", *weights)
+        for port in (0, 1)
+    ]
+    net.op("y", "Identity", net.op("norm/cond/Merge", "Merge", *branches, N="{ i: 2 }"))
+    assert leaf_rows(net.view())[1:] == [("norm", "BatchNormalization")]
+
+
+def test_a_layer_of_one_op_is_a_layer():
+    net = Net(-1, 4)
+    net.op("model/cut/Relu", "Relu", net.dense("model/product", net.x))
+    assert leaf_rows(net.view()) == [("product", "Dense, 4 units"), ("cut", "ReLU")]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate, groupby
 
 from sphinxext.tfops.graph.layers.labels import is_named_by_default, numbered_start
@@ -103,21 +103,24 @@ def units(items: list[Layer]) -> Runs:
         start += len(run)
     if len(runs) == 1:
         runs = cut(items, wiring.follows)
-    return [*_joining_kin(runs)]
+    return _joining_kin(runs)
 
 
-def _joining_kin(runs: Runs) -> Iterator[list[Layer]]:
+def _joining_kin(runs: Runs) -> Runs:
     """ "block1_expand" and "block1_project" are one unit, though no tensor passes them by."""
-    joined: list[Layer] = []
-    last = ""
+    joined: Runs = []
+    last, last_place = "", 0
     for run in runs:
         start = next(filter(None, map(numbered_start, run)), "")
-        if joined and not _are_kin(last, start):
-            yield joined
-            joined = []
-        joined += run
-        last = start
-    yield joined
+        if _are_kin(last, start):
+            # With what lies between them under Keras's default names.
+            joined[last_place] += [item for one in (*joined[last_place + 1 :], run) for item in one]
+            del joined[last_place + 1 :]
+        else:
+            joined.append(run)
+        if start or not all(map(is_named_by_default, run)):
+            last, last_place = start, len(joined) - 1
+    return joined
 
 
 def plain_stretches(items: list[Layer]) -> Runs:

@@ -109,7 +109,7 @@ class _Builder:
     ) -> tuple[dict[_Path, list[list[Entry]]], list[Entry]]:
         """The steps of each visit to each inner scope, and the steps that are in none."""
         groups: dict[_Path, list[Entry]] = defaultdict(list)
-        loose = []
+        loose: list[Entry] = []
         for step in steps:
             path, end = self.paths[step], depth + 1
             while end < len(path) and path[:end] in dissolved:

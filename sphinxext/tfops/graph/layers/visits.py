@@ -56,4 +56,6 @@ def calls(flow: Dataflow, steps: list[Entry]) -> list[list[Entry]]:
             seen |= (joined := reach([step], near.__getitem__))
             copies.append(sorted(joined, key=flow.position.__getitem__))
     made_of = {frozenset((it.op, *flow.weights_of(it)) for it in copy) for copy in copies}
-    return copies if len(made_of) == 1 else [steps]
+    # The branches for training and for inference are alike too, but take the same data.
+    inputs = {tuple(flow.sources[copy[0]]) for copy in copies}
+    return copies if len(made_of) == 1 and len(inputs) == len(copies) else [steps]
