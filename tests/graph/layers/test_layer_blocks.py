@@ -65,3 +65,12 @@ def test_a_sum_of_equal_branches_is_not_called_residual():
     x = net.op("pair/add", "AddV2", net.dense("pair/a", net.x), net.dense("pair/b", net.x))
     net.dense("head", x)
     assert top_rows(net.view())[0] == ("pair", "2 Dense")
+
+
+def test_units_that_number_their_own_parts_alike_stay_apart():
+    net = Net(-1, 4)
+    x = net.x
+    for index in range(12):
+        y = net.dense(f"part_2_cell{index}", net.dense(f"part_1_cell{index}", x))
+        x = net.op(f"add_{index}/add", "AddV2", x, y)
+    assert [kind for _, kind in top_rows(net.view())] == ["2 Dense, residual"] * 12

@@ -143,3 +143,10 @@ def test_a_layer_of_one_op_is_a_layer():
     net = Net(-1, 4)
     net.op("model/cut/Relu", "Relu", net.dense("model/product", net.x))
     assert leaf_rows(net.view()) == [("product", "Dense, 4 units"), ("cut", "ReLU")]
+
+
+def test_a_product_in_a_scope_of_its_own_keeps_its_bias():
+    net = Net(-1, 4)
+    x = net.op("first/BiasAdd", "BiasAdd", net.dense("first/inner", net.x), net.weight("bias", 4))
+    net.dense("last", x)
+    assert leaf_rows(net.view()) == [("first", "Dense, 4 units"), ("last", "Dense, 4 units")]

@@ -109,17 +109,17 @@ def units(items: list[Layer]) -> Runs:
 def _joining_kin(runs: Runs) -> Runs:
     """ "block1_expand" and "block1_project" are one unit, though no tensor passes them by."""
     joined: Runs = []
-    last, last_place = "", 0
+    ends, last_place = ("", ""), 0
     for run in runs:
-        start = next(filter(None, map(numbered_start, run)), "")
-        if _are_kin(last, start):
+        starts = [*filter(None, map(numbered_start, run))] or [""]
+        if all(_are_kin(end, starts[0]) for end in ends):
             # With what lies between them under Keras's default names.
             joined[last_place] += [item for one in (*joined[last_place + 1 :], run) for item in one]
             del joined[last_place + 1 :]
         else:
             joined.append(run)
-        if start or not all(map(is_named_by_default, run)):
-            last, last_place = start, len(joined) - 1
+        if starts[0] or not all(map(is_named_by_default, run)):
+            ends, last_place = (starts[0], starts[-1]), len(joined) - 1
     return joined
 
 

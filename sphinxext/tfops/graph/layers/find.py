@@ -99,8 +99,8 @@ def _only_wraps(scope: Scope, run: Run, kind: Kind) -> bool:
     if len(weighted) == 1 and len(weighted[0].weights) == len(run.weights):
         inner = kind_of(weighted[0])
         return inner is not None and (inner.name == kind.name or kind.name not in _WRAPPERS)
-    # A convolution's scope may hold its weights' scopes, but no other layer.
-    return kind.name not in _ATTENTIONS + _WRAPPERS and any(map(kind_of, weighted))
+    is_compound = kind.name in _ATTENTIONS + _WRAPPERS
+    return len(weighted) > 1 and not is_compound and any(map(kind_of, weighted))
 
 
 def _holds_layers(scope: Scope, run: Run) -> bool:
