@@ -1,5 +1,7 @@
+// A diagram that is too large or too small to read in place can be dragged, zoomed and enlarged.
 (() => {
   "use strict";
+  const LEAST_FONT_PIXELS = 9;
 
   function make(tag, properties, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
@@ -7,38 +9,113 @@
     return element;
   }
 
-  function addZoom(diagram) {
+  // Touch and the arrow keys scroll it already.
+  function addDragging(diagram) {
+    let start, hasMoved;
+    diagram.addEventListener("pointerdown", (event) => {
+      hasMoved = false;
+      if (event.pointerType !== "mouse" || event.button || !event.target.closest("svg")) return;
+      start = { x: event.clientX, y: event.clientY, left: diagram.scrollLeft, top: diagram.scrollTop };
+    });
+    addEventListener("pointermove", (event) => {
+      if (!start) return;
+      const [x, y] = [event.clientX - start.x, event.clientY - start.y];
+      hasMoved ||= Math.hypot(x, y) > 4;
+      if (hasMoved) diagram.scrollTo({ left: start.left - x, top: start.top - y, behavior: "instant" });
+    });
+    addEventListener("pointerup", () => (start = undefined));
+    diagram.addEventListener("dragstart", (event) => event.preventDefault());
+    // Letting go over a box doesn't follow its link.
+    diagram.addEventListener("click", (event) => {
+      if (!hasMoved) return;
+      event.preventDefault();
+      event.stopPropagation();
+    });
+  }
+
+  function backgroundOf(element) {
+    const colour = getComputedStyle(element).backgroundColor;
+    if (colour !== "rgba(0, 0, 0, 0)") return colour;
+    return element.parentElement ? backgroundOf(element.parentElement) : "Canvas";
+  }
+
+  function enhance(diagram) {
     const svg = diagram.querySelector("svg");
     const initial = svg.style.cssText;
-    function resize(width) {
+    const natural = parseFloat(svg.style.width);
+    const isLarge = "large" in diagram.dataset;
+    const drawing = svg.viewBox.baseVal;
+    const width = () => svg.getBoundingClientRect().width;
+    let dialog;
+
+    function resize(pixels) {
       const before = svg.getBoundingClientRect();
       const x = (diagram.scrollLeft + diagram.clientWidth / 2) / Math.max(before.width, diagram.clientWidth);
       const y = diagram.scrollTop / before.height;
-      svg.style.cssText = width ? `width:${width}px;max-width:none` : initial;
+      svg.style.cssText = `width:${pixels}px;max-width:none`;
       const after = svg.getBoundingClientRect();
       diagram.scrollTo(x * after.width - diagram.clientWidth / 2, y * after.height);
     }
-    const width = () => svg.getBoundingClientRect().width;
     function fit() {
-      const box = svg.viewBox.baseVal;
-      const height = parseFloat(getComputedStyle(diagram).maxHeight) - 4;
-      resize(Math.min(diagram.clientWidth, (height * box.width) / box.height));
+      const height = dialog ? diagram.clientHeight : parseFloat(getComputedStyle(diagram).maxHeight) - 2;
+      resize(Math.min(diagram.offsetWidth - 2, (height * drawing.width) / drawing.height));
     }
-    const actions = [
+    function showFirstBox() {
+      const first = svg.querySelector(".tf-box").getBoundingClientRect();
+      diagram.scrollLeft += first.left + first.width / 2 - diagram.getBoundingClientRect().left - diagram.clientWidth / 2;
+    }
+    function enlarge() {
+      const figure = diagram.parentElement;
+      figure.style.minHeight = `${figure.offsetHeight}px`;
+      dialog = make("dialog", { className: "tf-enlarged", ariaLabel: "Diagram" });
+      dialog.style.background = backgroundOf(figure);
+      dialog.addEventListener("cancel", (event) => (event.preventDefault(), shrink()));
+      tools.before(dialog);
+      dialog.append(tools, diagram);
+      dialog.showModal();
+      resize(natural);
+      update();
+      diagram.focus();
+      showFirstBox();
+    }
+    function shrink() {
+      if (!dialog) return;
+      dialog.close();
+      dialog.replaceWith(tools, diagram);
+      dialog = undefined;
+      diagram.parentElement.style.minHeight = "";
+      svg.style.cssText = initial;
+      update();
+      toggle.focus({ preventScroll: true });
+      showFirstBox();
+    }
+    function update() {
+      const canMove = isLarge || Boolean(dialog);
+      const fontPixels = (svg.getAttribute("font-size") * width()) / drawing.width;
+      tools.hidden = !canMove && fontPixels >= LEAST_FONT_PIXELS;
+      for (const button of zooms) button.hidden = !canMove;
+      toggle.textContent = dialog ? "Close" : "Enlarge";
+      diagram.classList.toggle("tf-draggable", canMove);
+      if (canMove) diagram.tabIndex = 0;
+      else diagram.removeAttribute("tabindex");
+    }
+
+    const zooms = [
       ["+", "Zoom in", () => resize(width() * 1.3)],
       ["−", "Zoom out", () => resize(width() / 1.3)],
       ["Fit", "Fit the whole diagram", fit],
-      ["Reset", "Reset the zoom", () => resize()],
-    ];
-    const buttons = actions.map(([text, ariaLabel, onclick]) =>
-      make("button", { type: "button", ariaLabel, title: ariaLabel, onclick }, text),
-    );
-    diagram.before(make("div", { className: "tf-tools" }, ...buttons));
-    // A wide diagram opens on its first box, which is an input.
-    const first = svg.querySelector(".tf-terminal, .tf-box").getBoundingClientRect();
-    const frame = diagram.getBoundingClientRect();
-    diagram.scrollLeft = first.left + first.width / 2 - frame.left - diagram.clientWidth / 2;
+    ].map(([text, ariaLabel, onclick]) => make("button", { type: "button", ariaLabel, title: ariaLabel, onclick }, text));
+    const toggle = make("button", { type: "button", onclick: () => (dialog ? shrink() : enlarge()) });
+    const tools = make("div", { className: "tf-tools" }, ...zooms, toggle);
+    diagram.before(tools);
+    addDragging(diagram);
+    diagram.addEventListener("click", (event) => !event.defaultPrevented && event.target.closest("a") && shrink());
+    addEventListener("beforeprint", shrink);
+    // Also when a tab or a fold that holds it opens.
+    new ResizeObserver(() => requestAnimationFrame(update)).observe(diagram);
+    update();
+    showFirstBox();
   }
 
-  document.querySelectorAll(".tf-diagram").forEach(addZoom);
+  document.querySelectorAll(".tf-diagram").forEach(enhance);
 })();

@@ -1,35 +1,87 @@
-"""Reduces a view of any size to a picture that can be read."""
+"""The boxes and arrows that show a view's layers."""
 
-from collections.abc import Callable
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from sphinxext.tfops.graph.sketch import reduce
-from sphinxext.tfops.graph.sketch.model import Sketch
-from sphinxext.tfops.graph.sketch.scopes import sketch_by_scope
-from sphinxext.tfops.graph.views.model import View
+from sphinxext.tfops.graph.layers.build import Layers
+from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.layers.outline import MAX_BOXES, Outline, room_for_layers
+from sphinxext.tfops.graph.sketch.joining import within
+from sphinxext.tfops.graph.sketch.model import INPUT, OUTPUT, Arrow, Box, Piece, Sketch
+from sphinxext.tfops.graph.sketch.untangle import piece_of, turns
+from sphinxext.tfops.graph.views.model import Entry, Terminal
 
-MAX_BOXES = 150
+_Frames = tuple[Layer, ...]
 
 
-def sketch_of(view: View, max_boxes: int = MAX_BOXES) -> Sketch:
-    # The gentle steps lose little, so they start well below the limit.
-    comfortable = max_boxes * 2 // 5
-    sketch = sketch_by_scope(view, max_boxes)
-    steps: tuple[tuple[Callable[[Sketch], Sketch], int], ...] = (
-        (reduce.merge_layers, comfortable),
-        (
-            reduce.merge_repeats,
-            comfortable // 2 if len(sketch.parts) > comfortable else comfortable,
-        ),
-        (partial(reduce.merge_repeats, by_weights=False), max_boxes * 2 // 3),
-        (reduce.merge_twins, max_boxes),
-        (reduce.merge_leaves, max_boxes),
-        (reduce.merge_layers, max_boxes),
-        (reduce.merge_blocks, max_boxes),
-    )
-    for step, limit in steps:
-        if len(sketch.parts) > limit:
-            sketch = step(sketch)
-    if len(sketch.parts) > max_boxes:
-        sketch = reduce.merge_evenly(sketch, comfortable)
-    return reduce.thin_arrows(reduce.narrow(sketch), 2 * max_boxes)
+def sketch_of(layers: Layers, outline: Outline, max_boxes: int) -> Sketch | None:
+    """`max_boxes` bounds a depth that the author chose. None if there is no layer to draw."""
+    shown = dict(_shown(outline.top, outline.opened, ()))
+    if not shown:
+        return None
+    if outline.depth is None:
+        return within(_connected(layers, shown), MAX_BOXES)
+    room = max_boxes - (MAX_BOXES - room_for_layers(layers))
+    limited_depth = None
+    while len(shown) > room:
+        limited_depth = max(map(len, shown.values()))
+        opened = {frame for frames in shown.values() for frame in frames[: limited_depth - 1]}
+        shown = dict(_shown(outline.top, opened, ()))
+    return replace(within(_connected(layers, shown), max_boxes), limited_depth=limited_depth)
+
+
+def _shown(
+    layers: Sequence[Layer], opened: Container[Layer], frames: _Frames
+) -> Iterator[tuple[Layer, _Frames]]:
+    for layer in layers:
+        if layer in opened:
+            yield from _shown(layer.children, opened, (*frames, layer))
+        elif layer.children or layer.steps:
+            yield layer, frames
+
+
+def _connected(layers: Layers, shown: dict[Layer, _Frames]) -> Sketch:
+    flow = layers.flow
+    inputs = _input_boxes(layers.inputs)
+    box_of = {edge.source: box for box in inputs for one in box.terminals for edge in one.edges}
+    found = turns(flow, [*shown])
+    counts = Counter(layer for layer, _ in found)
+    boxes: dict[Layer, list[Box]] = {layer: [] for layer in shown}
+    for layer, steps in found:
+        # Naming each of very many parts would take quadratic time.
+        is_parted = 1 < counts[layer] <= MAX_BOXES
+        piece = piece_of(layer, {*steps}, flow, layers.home) if is_parted else Piece(layer, layer)
+        boxes[layer].append(box := Box((piece,), shown[layer]))
+        box_of.update(dict.fromkeys(steps, box))
+
+    arrows: dict[Arrow, None] = {}
+    #: For each step that is left out, the boxes whose data reaches it.
+    passing: dict[Entry, dict[Box, None]] = {}
+
+    def point(sources: Iterable[Entry], head: Box) -> None:
+        for source in sources:
+            for tail in passing[source] if source in passing else [box_of[source]]:
+                if tail is not head:
+                    arrows[Arrow(tail, head, source in passing)] = None
+
+    for step in flow.steps:
+        sources = flow.sources[step]
+        if step in box_of:
+            point(sources, box_of[step])
+        else:
+            tails = (passing[it] if it in passing else [box_of[it]] for it in sources)
+            passing[step] = {tail: None for some in tails for tail in some}
+    outputs = [Box(side=OUTPUT, terminals=(terminal,)) for terminal in layers.outputs]
+    for box in outputs:
+        point((it for edge in box.terminals[0].edges for it in flow.origins(edge.source)), box)
+    inner = (box for parts in boxes.values() for box in parts)
+    return Sketch([*inputs, *inner, *outputs], [*arrows]).ordered()
+
+
+def _input_boxes(inputs: Sequence[Terminal]) -> list[Box]:
+    """The outputs of one node share a box, as arrows start at nodes."""
+    by_node: dict[Hashable, list[Terminal]] = defaultdict(list)
+    for terminal in inputs:
+        by_node[terminal.edge.source if terminal.edge else terminal].append(terminal)
+    return [Box(side=INPUT, terminals=tuple(terminals)) for terminals in by_node.values()]

@@ -1,22 +1,39 @@
 """A graph's diagram: inline SVG for HTML, and a PDF file for LaTeX."""
 
 import hashlib
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sphinxext.tfops import child
 from sphinxext.tfops.cache import cached
-from sphinxext.tfops.graph.sketch import sketch_of
-from sphinxext.tfops.graph.sketch.model import Part, Sketch
+from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.layers.outline import MAX_BOXES
+from sphinxext.tfops.graph.sketch import model, sketch_of
+from sphinxext.tfops.graph.sketch.joining import narrowed
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
-from sphinxext.tfops.render.diagram.dot import dot_source, labels
-from sphinxext.tfops.render.diagram.svg import inline_svg
-from sphinxext.tfops.render.escaping import visible
+from sphinxext.tfops.render.diagram.dot import Draft, dot_source
+from sphinxext.tfops.render.diagram.svg import figure_html
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import counted
 
-#: More boxes than this can't be read once they are shrunk to one printed page.
-MAX_PRINTED_BOXES = 40
+
+class _Medium(NamedTuple):
+    #: Graphviz's name for what it writes.
+    output_format: str
+    #: The most boxes at any depth.
+    max_boxes: int
+    #: In points, the widest diagram that can be read once it is shrunk to the page.
+    width: int
+    #: The widths to try for a line in a box.
+    rooms: tuple[int, ...]
+
+
+# A chain of boxes this wide can be read on a phone. On paper, height is what runs out.
+_SCREEN = _Medium("json0", 400, 840, (370, 250, 170, 120))
+_PAPER = _Medium("pdf", 40, 680, (560, 370, 250, 170, 120))
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,52 +46,71 @@ class DiagramSettings:
 
 def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Content]:
     """Raises ChildError when the layout fails or runs out of time."""
-    if not context.view.selected:
+    view, medium = context.view, _PAPER if settings.pdf_folder else _SCREEN
+    sketch = sketch_of(view.layers, view.outline, medium.max_boxes) if view.layers else None
+    if sketch is None:
         return []
+    drafts = [Draft(sketch, room) for room in medium.rooms]
+    if view.outline.depth is None or len(sketch.boxes) <= MAX_BOXES:
+        drafts += _narrower(sketch, medium.rooms[-1])
+    has_text = medium is _PAPER
+    request = json.dumps([dot_source(it, str(index), has_text) for index, it in enumerate(drafts)])
+    drawn = _lay_out(request, medium, settings)
     if settings.pdf_folder:
-        sketch = sketch_of(context.view, MAX_PRINTED_BOXES)
-        picture = _pdf(dot_source(sketch), settings, settings.pdf_folder)
+        picture = _pdf(drawn, request, settings.pdf_folder)
     else:
-        sketch = sketch_of(context.view)
-        picture = _svg(context, sketch, settings)
-    caption = [Line([" ".join(sketch.omissions)], "tf-quiet")] if sketch.omissions else []
-    return [Box([picture, *caption], "tf-figure")]
+        layout = json.loads(drawn)
+        draft = drafts[int(layout["name"])]
+        html = figure_html(layout, draft, lambda part: _href(context, part), medium.width)
+        picture = Markup("html", html)
+    remarks = " ".join(_remarks(sketch, medium))
+    return [Box([picture, *([Line([remarks], "tf-quiet")] if remarks else [])], "tf-figure")]
 
 
-def _lay_out(source: str, output_format: str, settings: DiagramSettings) -> bytes:
+def _narrower(sketch: model.Sketch, room: int) -> Iterator[Draft]:
+    count = len(sketch.boxes)
+    for abreast in range(6, 0, -1):
+        joined = narrowed(sketch, abreast)
+        if len(joined.boxes) < count:
+            count = len(joined.boxes)
+            yield Draft(joined, room)
+
+
+def _lay_out(request: str, medium: _Medium, settings: DiagramSettings) -> bytes:
+    """The first draft that fits the page."""
+    arguments = [medium.output_format, str(medium.width)]
+
     def run() -> bytes:
         return child.run_job(
             "lay_out",
-            [output_format],
+            arguments,
             purpose="laying out the diagram",
             seconds=settings.seconds,
-            request=source.encode(),
+            request=request.encode(),
         )
 
-    return cached(settings.cache, ("diagram", source, output_format), run)
+    return cached(settings.cache, ("diagram", request, *arguments), run)
 
 
-def _pdf(source: str, settings: DiagramSettings, folder: Path) -> Markup:
-    name = f"tf-graph-{hashlib.sha256(source.encode()).hexdigest()[:16]}.pdf"
-    (folder / name).write_bytes(_lay_out(source, "pdf", settings))
+def _pdf(drawn: bytes, request: str, folder: Path) -> Markup:
+    name = f"tf-graph-{hashlib.sha256(request.encode()).hexdigest()[:16]}.pdf"
+    (folder / name).write_bytes(drawn)
     return Markup(
         "latex", f"\n\\begin{{center}}\\sphinxincludegraphics[scale=0.8]{{{name}}}\\end{{center}}\n"
     )
 
 
-def _svg(context: GraphContext, sketch: Sketch, settings: DiagramSettings) -> Markup:
-    def href(part: Part) -> str:
-        link = next(filter(None, map(context.link, part.entries)), None)
-        return link.uri if link else ""
-
-    drawn = _lay_out(dot_source(sketch), "svg", settings)
-    svg = inline_svg(drawn, sketch, href, _text_alternative(sketch))
-    return Markup("html", f'<div class="tf-diagram" tabindex="0">{svg}</div>\n')
+def _href(context: GraphContext, part: model.Box | Layer) -> str:
+    if isinstance(part, model.Box) and part.side:
+        anchor = context.terminal_anchors.get(part.terminals[0])
+        return f"#{anchor}" if anchor else ""
+    link = context.link(part if isinstance(part, Layer) else part.pieces[0].whole)
+    return link.uri if link else ""
 
 
-def _text_alternative(sketch: Sketch) -> str:
-    steps = [labels(part)[0] for part in sketch.parts]
-    if len(steps) > 12:
-        steps = [*steps[:8], "and so on", *steps[-3:]]
-    boxes = counted(len(sketch.parts), "part")
-    return visible(f"Diagram of the graph, in {boxes}: {'; '.join(steps)}. The node list follows.")
+def _remarks(sketch: model.Sketch, medium: _Medium) -> Iterator[str]:
+    if any(arrow.is_indirect for arrow in sketch.arrows):
+        yield "Dashed arrows pass through layers that are not shown."
+    if sketch.limited_depth:
+        levels = counted(sketch.limited_depth, "level")
+        yield f"The diagram stops at {levels} of layers, to stay within {medium.max_boxes} boxes."
