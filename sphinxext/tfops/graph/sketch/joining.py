@@ -45,8 +45,18 @@ def _slightest_pair(sketch: Sketch, boxes: Sequence[Box]) -> tuple[Box, Box]:
     return min(pairwise(boxes), key=loss)
 
 
+def without_twins(sketch: Sketch) -> Sketch:
+    """Joins layers of one kind that stand between the same boxes, which hides no arrow."""
+    twins: dict[Hashable, list[Box]] = defaultdict(list)
+    for box in sketch.boxes:
+        if len(box.pieces) == 1:
+            neighbours = frozenset(sketch.before[box]), frozenset(sketch.after[box])
+            twins[box.frames, box.pieces[0].layer.kind.name, neighbours].append(box)
+    return sketch.joined((group for group in twins.values() if len(group) > 2), is_parallel=True)
+
+
 def narrowed(sketch: Sketch, abreast: int) -> Sketch:
-    """With at most so many boxes in a row. Arrows only go to later rows, so no cycle comes of it."""
+    """With at most so many boxes in a row. Arrows only go to later rows, so it adds no cycle."""
     depth: dict[Box, int] = {}
     rows: dict[Hashable, list[list[Box]]] = defaultdict(list)
     for box in sketch.boxes:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.layers.model import Layer
@@ -77,10 +76,10 @@ class Sketch:
 
 
 def _join(boxes: Sequence[Box], is_parallel: bool) -> Box:
-    shared = len(commonprefix([[*map(id, box.frames)] for box in boxes]))  # type: ignore[arg-type]
+    levels = zip(*(box.frames for box in boxes), strict=False)
     return Box(
         tuple(piece for box in boxes for piece in box.pieces),
-        boxes[0].frames[:shared],
+        tuple(level[0] for level in levels if len({*level}) == 1),
         boxes[0].side,
         tuple(terminal for box in boxes for terminal in box.terminals),
         is_parallel and all(box.is_parallel or len(box.pieces) < 2 for box in boxes),

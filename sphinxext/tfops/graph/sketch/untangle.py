@@ -38,7 +38,7 @@ def turns(flow: Dataflow, shown: Sequence[Layer]) -> list[tuple[Layer, list[Entr
         done = []
         while pending := [*ready.pop(None, ()), *ready.pop(layer, ())]:
             done += pending
-            for step, user in ((step, user) for step in pending for user in flow.users[step]):
+            for step, user in ((it, user) for it in pending for user in flow.users[it]):
                 taker = owner.get(user)
                 waiting[user] -= 1
                 if taker and taker is not owner.get(step):

@@ -12,7 +12,7 @@ from sphinxext.tfops.cache import cached
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.layers.outline import MAX_BOXES
 from sphinxext.tfops.graph.sketch import model, sketch_of
-from sphinxext.tfops.graph.sketch.joining import narrowed
+from sphinxext.tfops.graph.sketch.joining import narrowed, without_twins
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
 from sphinxext.tfops.render.diagram.dot import Draft, dot_source
 from sphinxext.tfops.render.diagram.svg import figure_html
@@ -32,8 +32,8 @@ class _Medium(NamedTuple):
 
 
 # A chain of boxes this wide can be read on a phone. On paper, height is what runs out.
-_SCREEN = _Medium("json0", 400, 840, (370, 250, 170, 120))
-_PAPER = _Medium("pdf", 40, 680, (560, 370, 250, 170, 120))
+_SCREEN = _Medium("json0", 400, 840, (400, 260, 170, 120))
+_PAPER = _Medium("pdf", 40, 680, (560, 400, 260, 170, 120))
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
         return []
     drafts = [Draft(sketch, room) for room in medium.rooms]
     if view.outline.depth is None or len(sketch.boxes) <= MAX_BOXES:
-        drafts += _narrower(sketch, medium.rooms[-1])
+        drafts += _narrower(sketch, medium.rooms)
     has_text = medium is _PAPER
     request = json.dumps([dot_source(it, str(index), has_text) for index, it in enumerate(drafts)])
     drawn = _lay_out(request, medium, settings)
@@ -67,13 +67,16 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
     return [Box([picture, *([Line([remarks], "tf-quiet")] if remarks else [])], "tf-figure")]
 
 
-def _narrower(sketch: model.Sketch, room: int) -> Iterator[Draft]:
+def _narrower(whole: model.Sketch, rooms: tuple[int, ...]) -> Iterator[Draft]:
+    sketch = without_twins(whole)
     count = len(sketch.boxes)
+    if count < len(whole.boxes):
+        yield from (Draft(sketch, room) for room in rooms)
     for abreast in range(6, 0, -1):
         joined = narrowed(sketch, abreast)
         if len(joined.boxes) < count:
             count = len(joined.boxes)
-            yield Draft(joined, room)
+            yield Draft(joined, rooms[-1])
 
 
 def _lay_out(request: str, medium: _Medium, settings: DiagramSettings) -> bytes:

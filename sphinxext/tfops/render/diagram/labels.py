@@ -2,26 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.layers.build import total_up
-from sphinxext.tfops.graph.layers.model import Kind, Layer, Loop, walk
-from sphinxext.tfops.graph.sketch.model import Box, Piece, Sketch
+from sphinxext.tfops.graph.layers.model import Kind, Layer, Loop
+from sphinxext.tfops.graph.sketch.model import Box, Sketch
 from sphinxext.tfops.graph.views.model import Terminal
 from sphinxext.tfops.render.graph.layers import output_text
 from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import and_more, clipped, counted
 
-_MAX_NAMES = 3
-#: By the kind of a layer. A box of several layers takes the first colour that it holds.
+_MAX_LIST_LENGTH = 44
+#: By the kind of a layer.
 _COLOURS = {
-    "weighted": "",
     "norm": r".*Normalization",
     "pool": r".*Pooling\dD|UpSampling\dD|Resizing",
     "activation": r".*ReLU|ELU|Activation|Softmax",
     "join": r"Add|Concatenate|Multiply|Subtract|Maximum|Minimum",
-    "plain": "",
 }
 
 
@@ -38,6 +37,7 @@ class Label(NamedTuple):
 def box_labels(sketch: Sketch) -> dict[Box, Label]:
     pieces = [piece for box in sketch.boxes for piece in box.pieces]
     counts, seen = Counter(piece.whole for piece in pieces), Counter[Layer]()
+    holders = {leaf: it.whole for it in pieces for leaf in it.layer.leaves()}
     labels = {}
     for box in sketch.boxes:
         seen.update(piece.whole for piece in box.pieces)
@@ -46,11 +46,11 @@ def box_labels(sketch: Sketch) -> dict[Box, Label]:
         elif len(box.pieces) == 1:
             ((layer, whole),) = box.pieces
             part = f"part {seen[whole]:,} of {counts[whole]:,}" if counts[whole] > 1 else ""
-            labels[box] = _layer(layer, part)
+            labels[box] = _layer(layer, holders, part)
         else:
             own = Counter(piece.whole for piece in box.pieces)
             is_partial = any(count < counts[whole] for whole, count in own.items())
-            labels[box] = _joined(box.pieces, box.is_parallel, is_partial)
+            labels[box] = _joined(box, holders, is_partial)
     return labels
 
 
@@ -60,8 +60,9 @@ def frame_label(layer: Layer) -> Label:
 
 
 def _listed(names: Sequence[str]) -> str:
-    shown = names[: _MAX_NAMES + (len(names) == _MAX_NAMES + 1)]
-    return ", ".join(clipped(name, 60) for name in shown) + and_more(len(names), len(shown))
+    ends = accumulate(len(name) + 2 for name in names)
+    shown = names[: sum(end <= _MAX_LIST_LENGTH for end in ends) or 1]
+    return ", ".join(clipped(name, 120) for name in shown) + and_more(len(names), len(shown))
 
 
 def _terminals(side: str, terminals: Sequence[Terminal]) -> Label:
@@ -71,26 +72,40 @@ def _terminals(side: str, terminals: Sequence[Terminal]) -> Label:
     return Label(_listed(names), kind, types.pop() if len(types) == 1 else "", colour="end")
 
 
-def _layer(layer: Layer, *remarks: str) -> Label:
+def _layer(layer: Layer, holders: Mapping[Layer, Layer], *remarks: str) -> Label:
     loops = [inner.loop for inner in layer.walk() if inner.loop]
     if layer.loop:
         remarks += (_loop_text(layer.loop),)
     elif loops:
         remarks += (f"with {_loop_text(loops[0])}" if len(loops) == 1 else "with loops",)
-    remark = "; ".join(filter(None, [*remarks, *_sharing(layer)]))
-    colour = min(map(_colour, layer.leaves()), key=[*_COLOURS].index)
-    name = clipped(layer.label, 120)
-    return Label(name, str(layer.kind), output_text(layer), remark, colour, bool(layer.loop))
+    remark = "; ".join(filter(None, [*remarks, *_sharing(layer, holders)]))
+    name, kind = clipped(layer.label, 120), _kind_text(layer)
+    shape = output_text(layer).removesuffix("[...]")
+    return Label(
+        name, "" if kind == name else kind, shape, remark, _colour(layer), bool(layer.loop)
+    )
 
 
-def _joined(pieces: Sequence[Piece], is_parallel: bool, is_partial: bool) -> Label:
-    layers = [*dict.fromkeys(piece.layer for piece in pieces)]
+def _kind_text(layer: Layer) -> str:
+    """Blocks that differ only in the size of their kernels must not read alike."""
+    text = str(layer.kind)
+    kernels = {dict(leaf.kind.settings).get("kernel") for leaf in layer.leaves()} - {None}
+    if len(kernels) == 1 and "kernel" not in text and f"D {(kernel := kernels.pop())}" not in text:
+        return f"{text}, kernel {kernel}"
+    return text
+
+
+def _joined(box: Box, holders: Mapping[Layer, Layer], is_partial: bool) -> Label:
+    is_parallel = box.is_parallel
+    layers = [*dict.fromkeys(piece.layer for piece in box.pieces)]
     names = [*dict.fromkeys(layer.label for layer in layers)]
     name = _listed(names)
     if not is_parallel and len(names) > 2:
         name = f"{names[0].partition(' … ')[0]} … {names[-1].rpartition(' … ')[2]}"
     block = total_up(Layer(name, name, Kind(""), layers, is_block=True))
-    label = _layer(block, "side by side" if is_parallel else "", "in part" if is_partial else "")
+    label = _layer(
+        block, holders, "side by side" if is_parallel else "", "in part" if is_partial else ""
+    )
     shapes = {*map(output_text, layers)}
     return label._replace(shape="") if is_parallel and len(shapes) > 1 else label
 
@@ -99,17 +114,27 @@ def _loop_text(loop: Loop) -> str:
     return "a loop" if loop.trips is None else f"a loop of {counted(loop.trips, 'step')}"
 
 
-def _sharing(layer: Layer) -> Iterator[str]:
-    firsts = [*{leaf.shares_with: None for leaf in walk([layer]) if leaf.shares_with}]
-    inside = {*layer.leaves()}
-    if outside := [first.label for first in firsts if first not in inside]:
-        yield f"shares weights with {clipped(outside[0], 60)}{and_more(len(outside), 1)}"
+def _sharing(layer: Layer, holders: Mapping[Layer, Layer]) -> Iterator[str]:
+    """`holders` has the layer that is drawn for each one without children."""
+    leaves = dict.fromkeys(layer.leaves())
+    firsts = [leaf.shares_with for leaf in leaves if leaf.shares_with]
+    names = [*{holders.get(it, it).label: None for it in firsts if it not in leaves}]
+    if names == [layer.label]:
+        yield "used again, shares its weights"
+    elif names:
+        yield f"shares weights with {_listed(names)}"
     elif firsts:
         yield "reuses its weights"
 
 
-def _colour(leaf: Layer) -> str:
+def _colour(layer: Layer) -> str:
+    found = {*map(_leaf_colour, layer.leaves())}
+    telling = (colour for colour in ("weighted", "norm", "pool") if colour in found)
+    return found.pop() if len(found) == 1 else next(telling, "plain")
+
+
+def _leaf_colour(leaf: Layer) -> str:
     for colour, pattern in _COLOURS.items():
-        if pattern and re.fullmatch(pattern, leaf.kind.name):
+        if re.fullmatch(pattern, leaf.kind.name):
             return colour
     return "weighted" if leaf.weights or leaf.shares_with else "plain"

@@ -30,9 +30,8 @@ _WIDTHS = {
     for letter in letters
 }
 _BOLD = 1.09
-#: A count stays with its noun, and a number with the word before it.
-_WORD = re.compile(r"(?:[\d,]+ )?\S+(?: [\d×]+(?:,|$))? *")
-_NAME_PART = re.compile(r"[^ /_]*[ /_]+|[^ /_]+")
+#: Where a line may break, from the best place to the worst.
+_BREAKS = tuple(map(re.compile, (r"(?<=[,;…] )", r"(?<=\D )", r"(?<=/)", r"(?<=_)(?=\D)")))
 
 
 class Run(NamedTuple):
@@ -59,7 +58,7 @@ def size_of(lines: Lines) -> tuple[float, float]:
 
 
 def lines_of(label: Label, room: float) -> Lines:
-    """Only a name is ever shortened. A shape that doesn't fit is left to the table."""
+    """Only a very long word is shortened. A shape that doesn't fit is left to the table."""
     texts = (label.name, label.kind, label.remark, label.shape)
     name, kind, remark, shape = map(Run, (NAME, KIND, REMARK, SHAPE), map(visible, texts))
     if shape.width > room:
@@ -67,7 +66,7 @@ def lines_of(label: Label, room: float) -> Lines:
     whole = [run for run in (name, kind, remark, shape) if run.text]
     if width_of(whole) <= room:
         return [whole]
-    name = Run(NAME, clipped(name.text, int(room / 3)))
+    name = Run(NAME, " ".join(clipped(word, int(room / 3)) for word in name.text.split(" ")))
     lines = [[run] for text in (name, kind) for run in _wrapped(text, room)]
     for run in (*_wrapped(remark, room), *_wrapped(shape, room)):
         is_beside_name = run.style == SHAPE and len(lines) > 1 and lines[1][0].style != NAME
@@ -79,12 +78,20 @@ def lines_of(label: Label, room: float) -> Lines:
     return lines
 
 
+def _unbroken(run: Run, room: float, level: int) -> Iterator[str]:
+    if run.width <= room or level == len(_BREAKS):
+        yield clipped(run.text, max(int(room / 5), 30)) if run.width > room else run.text
+    else:
+        for text in _BREAKS[level].split(run.text):
+            yield from _unbroken(Run(run.style, text), room, level + 1)
+
+
 def _wrapped(run: Run, room: float) -> Iterator[Run]:
     line = ""
-    for word in (_NAME_PART if run.style == NAME else _WORD).findall(run.text):
+    for word in _unbroken(run, room, 0):
         if line and Run(run.style, (line + word).rstrip()).width > room:
             yield Run(run.style, line.rstrip())
             line = ""
-        line += clipped(word, max(int(room / 6), 24))
+        line += word
     if line:
         yield Run(run.style, line.rstrip())

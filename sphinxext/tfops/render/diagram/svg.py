@@ -10,7 +10,7 @@ from sphinxext.tfops.graph.layers.outline import MAX_BOXES
 from sphinxext.tfops.graph.sketch.model import Box
 from sphinxext.tfops.render.diagram.dot import Draft
 from sphinxext.tfops.render.diagram.labels import Label
-from sphinxext.tfops.render.diagram.lettering import FONT_SIZE, GAP, LINE_HEIGHT, Lines
+from sphinxext.tfops.render.diagram.lettering import FONT_SIZE, GAP, LINE_HEIGHT, Lines, width_of
 from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.values import counted
 
@@ -68,7 +68,7 @@ def _outline(drawn: _Drawn, frame: Layer) -> str:
 
 def _title(drawn: _Drawn, draft: Draft, frame: Layer, href: str) -> str:
     left, _, _, top = _numbers(drawn["bb"])
-    text = "".join(_texts(draft.lines[frame], left + 5, top - 2))
+    text = "".join(_texts(draft.lines[frame], left + 5, top - 2, is_centred=False))
     return f'<g class="tf-frame-title">{_linked(text, draft.labels[frame], href)}</g>'
 
 
@@ -77,20 +77,23 @@ def _box(drawn: _Drawn, draft: Draft, box: Box, href: str) -> str:
     x, y = _numbers(drawn["pos"])
     width, height = float(drawn["width"]) * 72, float(drawn["height"]) * 72
     content = _rectangle(x - width / 2, y + height / 2, width, height, 0 if box.side else 4)
-    content += "".join(_texts(lines, x, y + LINE_HEIGHT * len(lines) / 2))
+    content += "".join(_texts(lines, x, y + LINE_HEIGHT * len(lines) / 2, is_centred=True))
     classes = f"tf-box tf-box-{label.colour}{' tf-looped' if label.has_loop else ''}"
     return f'<g class="{classes}">{_linked(content, label, href)}</g>'
 
 
-def _texts(lines: Lines, x: float, top: float) -> Iterator[str]:
+def _texts(lines: Lines, x: float, top: float, is_centred: bool) -> Iterator[str]:
+    """With their lengths, so that they fit in whatever font the reader has."""
     for index, line in enumerate(lines):
-        spans = []
-        for style, text in line:
-            # With the space between them, this makes the gap.
-            shift = f' dx="{GAP - 3}"' if spans else ""
-            spans.append(f'<tspan class="tf-box-{style}"{shift}>{escape(text)}</tspan>')
+        left = x - width_of(line) / 2 if is_centred else x
         y = LINE_HEIGHT * (index + 0.8) - top
-        yield f'<text x="{x:.1f}" y="{y:.1f}">{" ".join(spans)}</text>'
+        for run in line:
+            yield (
+                f'<text class="tf-box-{run.style}" x="{left:.1f}" y="{y:.1f}" '
+                f'textLength="{run.width:.1f}" lengthAdjust="spacingAndGlyphs">'
+                f"{escape(run.text)}</text> "
+            )
+            left += run.width + GAP
 
 
 def _linked(content: str, label: Label, href: str) -> str:
