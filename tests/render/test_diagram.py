@@ -1,81 +1,143 @@
+import shutil
+import subprocess
+
 import pytest
-from projects import SMALL_GRAPH, node, node_names, text_of
+from projects import SMALL_GRAPH, node_names, text_of
+from sketches import INPUT, Wiring, boxes, towers
 
 from sphinxext.tfops import child
-from sphinxext.tfops.proto.text import parse_text
 
 
-def boxes(page):
-    return [
-        [text_of(text) for text in box.select("text")] for box in page.select(".tf-diagram .tf-box")
+def drawn(project, graph, **options):
+    graph.save(project)
+    return project.graph("g.pb", view="layers", **options)
+
+
+def test_boxes_give_name_kind_and_shape_and_link_to_their_rows(project):
+    graph = Wiring()
+    graph.dense("second", graph.dense("first", "x"))
+    page = drawn(project, graph)
+    assert boxes(page) == [
+        "x:0 · input · float32[…]",
+        "first · Dense, 4 units, relu · [?,4]",
+        "second · Dense, 4 units, relu · [?,4]",
+        "second/Relu:0 · output · float32[?,4]",
+    ]
+    targets = [page.find(id=link["href"][1:]) for link in page.select(".tf-box a")]
+    assert ["tf-layer" in target["class"] for target in targets] == [False, True, True, False]
+    assert text_of(targets[2]).startswith("second")
+    assert len(page.select(".tf-edge")) == 3
+    assert "first; second" in page.select_one(".tf-diagram svg")["aria-label"]
+    assert not page.select(".tf-diagram .tf-layer")
+    assert not drawn(project, graph, no_diagram=True).select("svg")
+
+
+def test_scopes_that_take_turns_are_drawn_in_parts(project):
+    graph = Wiring()
+    middle = graph.dense("b", graph.add("Exp", "x", name="a/one"))
+    graph.dense("c", graph.add("Sin", middle, name="a/two"))
+    assert boxes(drawn(project, graph))[1:4] == [
+        "a · Exp · part 1 of 2",
+        "b · Dense, 4 units, relu · [?,4]",
+        "a · Sin · part 2 of 2 · [?,4]",
     ]
 
 
-def test_boxes_link_to_entries_and_edges_show_shapes(project):
-    shaped = 'attr { key: "shape" value { shape { dim { size: -1 } dim { size: 7 } } } }'
-    body = SMALL_GRAPH.replace('name: "a"', f'name: "a" {shaped}')
-    page = project.graph(body=body + 'node { name: "done" op: "NoOp" input: "^sum" }')
-    assert sorted(boxes(page)) == [
-        ["AddV2", "sum"],
-        ["Mul", "product"],
-        ["NoOp", "done"],
-        ["a", "input"],
-        ["b", "input"],
-        ["sum:0", "output"],
+def test_a_second_use_says_whose_weights_it_shares(project):
+    graph = Wiring()
+    graph.dense("again", graph.dense("first", "x"), kernel="first/kernel")
+    assert "shares weights with first" in boxes(drawn(project, graph))[2]
+
+
+def test_blocks_that_differ_in_their_kernels_read_differently(project):
+    graph, end = Wiring(), "x"
+    for block, size in (("a", 3), ("b", 5)):
+        kernel = graph.weight(f"{block}/conv/kernel", size, size, 4, 4)
+        end = graph.add("Conv2D", end, kernel, name=f"{block}/conv/Conv2D")
+        graph.graph_def.node[-1].attr["strides"].list.i.extend([1] * 4)
+        graph.graph_def.node[-1].attr["padding"].s = b"SAME"
+        end = graph.dense(f"{block}/dense", end)
+    project.configure(suppress_warnings=["tfops.invalid"])
+    _, first, second, _ = boxes(drawn(project, graph, depth=1))
+    assert ("3×3" in first, "5×5" in second) == (True, True)
+
+
+def test_arrows_pass_through_what_is_left_out(project):
+    graph = Wiring()
+    first = graph.dense("first", "x")
+    graph.add("AddV2", first, graph.dense("hidden", first), name="sum")
+    page = drawn(project, graph, exclude="hidden/*")
+    assert [box.split()[0] for box in boxes(page)] == ["x:0", "first", "sum", "sum:0"]
+    assert (len(page.select(".tf-edge")), len(page.select(".tf-indirect"))) == (4, 1)
+    assert "Dashed arrows pass through" in text_of(page.select_one(".tf-figure > p"))
+    assert not drawn(project, graph).select(".tf-indirect, .tf-figure > p")
+
+
+def test_depth_opens_layers_in_frames_up_to_a_limit(project):
+    assert not drawn(project, towers(3, 4), depth=1).select(".tf-frame")
+    page = drawn(project, towers(3, 4), depth=2)
+    assert [text_of(it.find("text")) for it in page.select(".tf-frame-title")] == [
+        f"tower{n}" for n in range(3)
     ]
-    assert page.select_one(".tf-diagram .tf-math a")["href"] == "#" + node(page, "product")["id"]
-    assert "?×7" in text_of(page.select_one(".tf-diagram"))
-    assert len(page.select(".tf-edge [stroke-dasharray]")) == 1
-    assert "Mul; AddV2" in page.select_one(".tf-diagram svg")["aria-label"]
-    assert not project.graph(body=body, no_diagram=True).select("svg")
+    assert len(boxes(page)) == 3 * 4 + 3
+    page = drawn(project, towers(21, 20), depth=2)
+    assert not page.select(".tf-frame")
+    assert "stops at 1 level of layers, to stay within 400 boxes" in text_of(page)
 
 
-def flat_graph(project, wire):
-    """A graph with no name scopes. `wire` gets a function that adds a node."""
-    graph_def = parse_text(SMALL_GRAPH.splitlines()[1], "GraphDef")
-
-    def add(op, *inputs):
-        added = graph_def.node.add(name=f"n{len(graph_def.node)}", op=op, input=inputs)
-        added.attr["T"].type = 1
-        if op == "AddN":
-            added.attr["N"].i = len(inputs)
-        return added.name
-
-    wire(add)
-    project.write("g.pb", graph_def.SerializeToString())
-    return project.graph("g.pb", max_nodes=100)
+def test_many_inputs_and_outputs_share_a_box(project):
+    graph = Wiring()
+    total = graph.add("AddN", "x", *(graph.add("Placeholder") for _ in range(39)))
+    for _ in range(12):
+        graph.add("Identity", total)
+    first, _, last = boxes(drawn(project, graph))
+    assert "more · 40 inputs" in first
+    assert "more · 12 outputs" in last
 
 
-def test_repeated_blocks_collapse_without_name_scopes(project):
-    def wire(add):
-        x = "a"
-        for _ in range(200):
-            x = add("AddV2", x, add("MatMul", add("Relu", add("MatMul", x, x)), x))
-
-    titles = [box[0] for box in boxes(flat_graph(project, wire))]
-    assert titles == [
-        "a",
-        "MatMul, Relu",
-        "MatMul",
-        "AddV2",
-        "199 more like the block above",
-        "n800:0",
-    ]
+def test_a_row_that_is_too_wide_is_joined_and_says_so(project):
+    page = drawn(project, towers(20, 1))
+    assert "20 Dense · side by side" in boxes(page)[1]
+    assert len(page.select(".tf-edge")) == 3
 
 
-@pytest.mark.parametrize("shape", ["wide", "tangled"])
+@pytest.mark.parametrize("shape", ["wide", "tangled", "taking turns"])
 def test_any_graph_fits(project, shape):
-    def wide(add):
-        add("AddN", *(add("Neg", add("Relu" if n % 2 else "Elu", "a")) for n in range(1500)))
+    graph, names = Wiring(), ["x"]
+    for n in range(1, 1500):
+        if shape == "wide":
+            names.append(graph.add("Neg", graph.add("Relu" if n % 2 else "Elu", "x")))
+        elif shape == "tangled":
+            names.append(graph.add("AddV2", names[-1], names[n * 7919 % 104729 % n]))
+        else:
+            names.append(graph.add("Sin", names[-1], name=f"scope{n % 3}/n{n}"))
+    if shape == "wide":
+        graph.add("AddN", *names)
+    page = drawn(project, graph)
+    assert 3 <= len(boxes(page)) <= 30
+    assert not page.select("[data-large]")
 
-    def tangled(add):
-        names = ["a"]
-        for n in range(1, 3000):
-            names.append(add("AddV2", names[-1], names[n * 7919 % 104729 % n]))
 
-    page = flat_graph(project, wide if shape == "wide" else tangled)
-    assert 3 <= len(boxes(page)) <= 150
-    assert float(page.select_one("svg")["width"].removesuffix("pt")) <= 4000
+def test_a_graph_without_layers_has_no_diagram(project):
+    assert not project.graph(body=INPUT).select(".tf-figure")
+
+
+def test_names_stay_text(project):
+    project.configure(suppress_warnings=["tfops.invalid"])
+    graph, name = Wiring(), '<b>\\N&"}\u202e\x01'
+    for scope in (name, "other"):
+        graph.dense(f"{scope}/two", graph.dense(f"{scope}/{name}", "x"))
+    page = drawn(project, graph, depth=2)
+    shown = r'<b>\N&"}\u202e\x01'
+    assert text_of(page.select_one(".tf-frame-title text")) == shown
+    assert shown in [text_of(text) for text in page.select(".tf-box text")]
+    assert not page.select(".tf-diagram b")
+    build = project.build("latex")
+    assert build.warnings == []
+    (picture,) = build.out.glob("tf-graph-*.pdf")
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    assert shown in subprocess.check_output(["pdftotext", picture, "-"], text=True)
 
 
 def test_past_the_time_limit_the_page_keeps_its_list_and_says_why(project):
@@ -94,7 +156,20 @@ def test_a_layout_is_cached(project, monkeypatch):
     assert project.graph(body=SMALL_GRAPH, caption="Changed").select(".tf-diagram svg")
 
 
-def test_a_small_graph_keeps_its_boxes_apart_and_says_which_outputs_it_marks(project):
-    page = flat_graph(project, lambda add: [add("Neg", "a") for _ in range(10)])
-    assert [box[0] for box in boxes(page)].count("Neg") == 10
-    assert "Only the first 8 of 10 outputs" in text_of(page.select_one(".tf-figure"))
+def test_a_loop_reads_as_one_closed_and_opened(project, tf):
+    with tf.Graph().as_default() as graph:
+
+        def body(count, x):
+            for name in ("up", "across", "down", "back"):
+                with tf.name_scope(name):
+                    x = tf.nn.elu(x @ tf.constant([[1.0, 2], [3, len(name)]]))
+            return count + 1, x
+
+        x = tf.compat.v1.placeholder(tf.float32, [1, 2], name="x")
+        tf.exp(tf.while_loop(lambda count, _: count < 7, body, [0, x], name="turn")[1], name="y")
+    project.write("g.pb", graph.as_graph_def().SerializeToString())
+    closed = project.graph("g.pb", outputs="y", depth=1)
+    assert "a loop of 7 steps" in text_of(closed.select_one(".tf-box.tf-looped"))
+    opened = project.graph("g.pb", outputs="y", depth=2)
+    assert len(opened.select(".tf-frame.tf-looped")) == 1
+    assert "a loop of 7 steps" in text_of(opened.select_one(".tf-frame-title"))

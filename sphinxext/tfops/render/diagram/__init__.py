@@ -10,9 +10,8 @@ from typing import NamedTuple
 from sphinxext.tfops import child
 from sphinxext.tfops.cache import cached
 from sphinxext.tfops.graph.layers.model import Layer
-from sphinxext.tfops.graph.layers.outline import MAX_BOXES
 from sphinxext.tfops.graph.sketch import model, sketch_of
-from sphinxext.tfops.graph.sketch.joining import narrowed, without_twins
+from sphinxext.tfops.graph.sketch.joining import narrowed, within, without_twins
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
 from sphinxext.tfops.render.diagram.dot import Draft, dot_source
 from sphinxext.tfops.render.diagram.svg import figure_html
@@ -51,7 +50,8 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
     if sketch is None:
         return []
     drafts = [Draft(sketch, room) for room in medium.rooms]
-    if view.outline.depth is None or len(sketch.boxes) <= MAX_BOXES:
+    # What the author asked to have opened is never joined again.
+    if view.outline.depth is None or not any(box.frames for box in sketch.boxes):
         drafts += _narrower(sketch, medium.rooms)
     has_text = medium is _PAPER
     request = json.dumps([dot_source(it, str(index), has_text) for index, it in enumerate(drafts)])
@@ -77,6 +77,8 @@ def _narrower(whole: model.Sketch, rooms: tuple[int, ...]) -> Iterator[Draft]:
         if len(joined.boxes) < count:
             count = len(joined.boxes)
             yield Draft(joined, rooms[-1])
+    # Long arrows take room too, and only fewer boxes have fewer.
+    yield from (Draft(within(sketch, limit), rooms[-1]) for limit in (18, 12, 8) if limit < count)
 
 
 def _lay_out(request: str, medium: _Medium, settings: DiagramSettings) -> bytes:

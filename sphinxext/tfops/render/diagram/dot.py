@@ -81,7 +81,7 @@ class Draft:
 def dot_source(draft: Draft, name: str, has_text: bool) -> str:
     ids = draft.ids
     arrows = (
-        f"{ids[tail]} -> {ids[head]}{' [style=dashed]' if is_indirect else ''};"
+        f"{ids[tail]} -> {ids[head]}{' [style=dashed, minlen=2]' if is_indirect else ''};"
         for tail, head, is_indirect in draft.sketch.arrows
     )
     boxes = _framed(draft, draft.sketch.boxes, 0, has_text)

@@ -80,7 +80,7 @@ def _layer(layer: Layer, holders: Mapping[Layer, Layer], *remarks: str) -> Label
         remarks += (f"with {_loop_text(loops[0])}" if len(loops) == 1 else "with loops",)
     remark = "; ".join(filter(None, [*remarks, *_sharing(layer, holders)]))
     name, kind = clipped(layer.label, 120), _kind_text(layer)
-    shape = output_text(layer).removesuffix("[...]")
+    shape = output_text(layer).removesuffix("[…]")
     return Label(
         name, "" if kind == name else kind, shape, remark, _colour(layer), bool(layer.loop)
     )
@@ -89,7 +89,8 @@ def _layer(layer: Layer, holders: Mapping[Layer, Layer], *remarks: str) -> Label
 def _kind_text(layer: Layer) -> str:
     """Blocks that differ only in the size of their kernels must not read alike."""
     text = str(layer.kind)
-    kernels = {dict(leaf.kind.settings).get("kernel") for leaf in layer.leaves()} - {None}
+    weighted = (leaf for leaf in layer.leaves() if leaf.weights or leaf.shares_with)
+    kernels = {dict(leaf.kind.settings).get("kernel") for leaf in weighted} - {None}
     if len(kernels) == 1 and "kernel" not in text and f"D {(kernel := kernels.pop())}" not in text:
         return f"{text}, kernel {kernel}"
     return text
