@@ -127,7 +127,7 @@ def _text(lines: Lines) -> str:
     # Graphviz expands \N and \G even in HTML-like labels.
     rows = (
         "&#160;&#160;".join(
-            _MARKUP[style].format(escape(text).replace("\\", "\\\\")) for style, text in line
+            _MARKUP[style].format(escape(text or " ").replace("\\", "\\\\")) for style, text in line
         )
         for line in lines
     )
