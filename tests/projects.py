@@ -94,7 +94,8 @@ class Build:
         for path, html in pages.items():
             for href in set(
                 re.findall(
-                    r'<a [^>]*?href="([^"]*#(?:op|node|function|graph|input|output)-[^"]*)"', html
+                    r'<a [^>]*?href="([^"]*#(?:op|node|function|graph|input|output|layer|block)-[^"]*)"',
+                    html,
                 )
             ):
                 parts = urlsplit(href)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer
-from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal, View
+from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal, View, known_parameters
 from sphinxext.tfops.values import Shape
 
 Json = dict[str, object]
@@ -48,7 +48,7 @@ def _layers(layers: Sequence[Layer], parent: str | None, block: str | None) -> I
             "name": layer.name,
             "kind": layer.kind.name,
             "shape": _shape(layer.output.shape if layer.output else None),
-            "parameters": layer.parameters,
+            "parameters": known_parameters(layer),
             "multiply_adds": layer.multiply_adds,
             "label": layer.label,
             "parent": parent,
@@ -61,7 +61,8 @@ def _layers(layers: Sequence[Layer], parent: str | None, block: str | None) -> I
 
 
 def _node(entry: Entry) -> Json:
-    known = len(entry.call.outputs.get(entry.local_name, ()))
+    used = (port + 1 for port in entry.consumers)
+    known = max([len(entry.call.outputs.get(entry.local_name, ())), *used])
     count = entry.wired.output_count if entry.wired and entry.wired.op else known
     return {
         "name": entry.name,

@@ -15,7 +15,7 @@ from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.shapes.inference import Shapes
-from sphinxext.tfops.graph.views.build import build_view
+from sphinxext.tfops.graph.views.build import Views
 from sphinxext.tfops.graph.views.model import MODEL, NODES, View, ViewOptions, view_options
 from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.graph.views.trace import ExpansionError
@@ -35,7 +35,7 @@ class Analysis:
         self.shapes = Shapes(self.program)
         #: Functions included.
         self.op_counts = Counter(node.op for node in graph.all_nodes())
-        self._views: dict[ViewOptions, View] = {}
+        self._views: dict[ViewOptions, Views] = {}
 
     @cached_property
     def findings(self) -> Sequence[Finding]:
@@ -62,21 +62,24 @@ class Analysis:
     def view(self, given: Mapping[str, Any]) -> View:
         """`given` has the parsed value of each option that was used. Raises InputError."""
         options, selection = view_options(given)
+        views = self._views_of(options._replace(view=""))
+        if options.view or views.default == MODEL:
+            return select(views.of(options.view), selection)
         is_whole = not selection.include and not selection.exclude
         is_too_long = 0 < selection.max_nodes < self.op_counts.total()
-        view = None if is_whole and is_too_long else select(self._whole(options), selection)
+        view = None if is_whole and is_too_long else select(views.of(NODES), selection)
         # A list that stops halfway says less than the model does.
-        if not options.view and (view is None or (view.kind == NODES and view.past_limit)):
+        if view is None or view.past_limit:
             with suppress(ExpansionError, ChoiceError):
-                model = select(self._whole(options._replace(view=MODEL)), selection)
+                model = select(views.of(MODEL), selection)
                 view = model if model.selected else view
-        return view or select(self._whole(options), selection)
+        return view or select(views.of(NODES), selection)
 
-    def _whole(self, options: ViewOptions) -> View:
+    def _views_of(self, options: ViewOptions) -> Views:
         if options not in self._views:
             if len(self._views) == MAX_KEPT_VIEWS:
                 self._views.popitem()
-            self._views[options] = build_view(self.shapes, options)
+            self._views[options] = Views(self.shapes, options)
         return self._views[options]
 
     @property

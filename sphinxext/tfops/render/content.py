@@ -57,6 +57,8 @@ class Item(NamedTuple):
     anchor: str = ""
     #: Its children are short rows, not prose.
     is_tabular: bool = False
+    #: Other names that a filter finds it by.
+    names: str = ""
 
 
 class Fold(NamedTuple):
@@ -121,6 +123,8 @@ class TreeRow(NamedTuple):
     details: "Sequence[Content]" = ()
     children: "Sequence[TreeRow]" = ()
     is_open: bool = False
+    #: Other names that a filter finds it by.
+    names: str = ""
 
 
 class Tree(NamedTuple):
@@ -134,13 +138,16 @@ class Tree(NamedTuple):
     #: A format in which rows can't be opened shows all of them, not just the open ones.
     prints_whole: bool = True
 
+    def shows_children(self, row: TreeRow) -> bool:
+        return row.is_open or self.prints_whole
+
     def printed(self) -> Iterator[tuple[int, TreeRow]]:
         """The rows that such a format shows, each with its depth."""
         pending = [(0, row) for row in reversed(self.rows)]
         while pending:
             depth, row = pending.pop()
             yield depth, row
-            if row.is_open or self.prints_whole:
+            if self.shows_children(row):
                 pending += [(depth + 1, child) for child in reversed(row.children)]
 
 

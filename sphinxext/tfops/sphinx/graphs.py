@@ -6,10 +6,11 @@ from sphinxext.tfops.graph.analysis import Analyses, Analysis
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
-from sphinxext.tfops.graph.views.model import Entry, View
-from sphinxext.tfops.graph.views.targets import Targets
+from sphinxext.tfops.graph.views.model import Entry, Terminal, View
+from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.registry.history import parse_version
-from sphinxext.tfops.render.graph.context import anchor_of, terminal_anchors
+from sphinxext.tfops.render.anchors import entry_anchor
+from sphinxext.tfops.render.graph.context import layer_anchors, terminal_anchors
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
@@ -74,12 +75,21 @@ def _warn_of(error: InputError, request: GraphRequest) -> None:
 def _anchors(view: View, graph_id: str) -> dict[str, str]:
     """A link leads to a node before an input or output of the same name."""
     targets, of_terminals = Targets(view), terminal_anchors(graph_id, view)
-    anchors = {name: of_terminals.get(one, "") for name, one in targets.terminals.items()}
-    for name, part in targets.parts.items():
-        shown = view.outline.row_of(part) if isinstance(part, Layer) else part
-        if isinstance(shown, Entry) or not anchors.get(name):
-            anchors[name] = anchor_of(graph_id, shown) if shown else ""
-    return anchors
+    of_layers = layer_anchors(graph_id, view)
+
+    def anchor(part: Target | None) -> str:
+        if isinstance(part, Terminal):
+            return of_terminals.get(part, "")
+        if isinstance(part, Layer):
+            row = view.outline.row_of(part)
+            return of_layers[row] if row else ""
+        return entry_anchor(graph_id, part.key) if part else ""
+
+    return {
+        name: anchor(part if isinstance(part, Entry) else targets[name])
+        for name in targets
+        for part in [targets.parts.get(name)]
+    }
 
 
 def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:

@@ -1,7 +1,7 @@
 """Renders one document's placeholders, and hands the content to the builder's writer."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +13,7 @@ from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.render.anchors import graph_anchor, op_anchor
-from sphinxext.tfops.render.content import Authored, Box, Content, Line
+from sphinxext.tfops.render.content import Authored, Box, Content, Line, code
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.page import render_graph
@@ -123,12 +123,13 @@ class PageContent:
 
         caption: list[Content] = []
         notes: dict[Target, list[Content]] = defaultdict(list)
-        targets: Mapping[str, Target | None] = Targets(view) if request.note_targets else {}
+        targets = Targets(view) if request.note_targets else None
         for part in _authored(node):
             if "target" not in part:
                 caption.append(Box([Authored(part)], "tf-caption"))
-            elif target := targets.get(part["target"]):
-                notes[target].append(Box([Authored(part)], "tf-authored"))
+            elif targets is not None and (target := targets.get(name := part["target"])):
+                subject = [Line([code(name, "tf-name")])] if targets.is_by_proxy(name) else []
+                notes[target].append(Box([*subject, Authored(part)], "tf-authored"))
         strings = "strings" in request.options
         context = GraphContext(
             analysis, view, graph_id, self.links(node["docname"]), strings, notes

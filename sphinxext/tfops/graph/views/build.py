@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from sphinxext.tfops.errors import ChildError, InputError
 from sphinxext.tfops.graph.layers.build import build_layers
@@ -11,7 +12,7 @@ from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views import housekeeping, literal
-from sphinxext.tfops.graph.views.chosen import Chosen, chosen_output
+from sphinxext.tfops.graph.views.chosen import chosen_outputs, whole_names
 from sphinxext.tfops.graph.views.cost import count_cost
 from sphinxext.tfops.graph.views.flow import samples_of
 from sphinxext.tfops.graph.views.functions import with_signature_for
@@ -42,23 +43,57 @@ from sphinxext.tfops.graph.wiring import Wired
 
 
 def build_view(plain: Shapes, options: ViewOptions) -> View:
-    """The view with every entry listed. Raises InputError when an option misses the graph."""
-    main = plain.program.main
-    is_top_level = all(main.endpoints(name)[0].node in main.by_name for name in options.outputs)
-    start = options if is_top_level else options._replace(outputs=())
-    if path := chosen_function(plain.program.graph, start):
-        plain = Shapes(with_signature_for(plain.program, path))
-        options, start = options._replace(signature=path), start._replace(signature=path)
-    has_start = options.outputs or options.signature or real_signatures(plain.program.graph)
-    kind = options.view or (MODEL if has_start else NODES)
-    builder = _Builder(plain, start)
-    if is_top_level:
-        return builder.view(kind)
-    whole = builder.view(MODEL)
-    inner = [name for name in options.outputs if main.endpoints(name)[0].node not in main.by_name]
-    outer = [name for name in options.outputs if name not in inner]
-    builder.choose(outer, [chosen_output(whole, name) for name in inner])
-    return builder.view(kind)
+    return Views(plain, options).of(options.view)
+
+
+class Views:
+    """The views of one model, with every entry listed. Its calls are followed once for all.
+
+    Raises InputError when an option misses the graph.
+    """
+
+    def __init__(self, plain: Shapes, options: ViewOptions) -> None:
+        main, names = plain.program.main, whole_names(options.outputs)
+        outer = {name for name in names if main.endpoints(name)[0].node in main.by_name}
+        is_top_level = outer.issuperset(names)
+        start = options._replace(outputs=names if is_top_level else ())
+        if path := chosen_function(plain.program.graph, start):
+            plain = Shapes(with_signature_for(plain.program, path))
+            start = start._replace(signature=path)
+        has_start = names or start.signature or real_signatures(plain.program.graph)
+        self.default = MODEL if has_start else NODES
+        self._builder = builder = _Builder(plain, start)
+        if not is_top_level:
+            inner = chosen_outputs(builder.view(), [name for name in names if name not in outer])
+            builder.choose([inner.get(name, name) for name in names])
+
+    def of(self, kind: str) -> View:
+        kind = kind or self.default
+        if kind == NODES:
+            return self._nodes
+        if self._followed.layers is None:
+            raise ExpansionError
+        return replace(self._followed, kind=kind)
+
+    @cached_property
+    def _followed(self) -> View:
+        return self._builder.view(may_stop=True)
+
+    @cached_property
+    def _nodes(self) -> View:
+        shapes = self._builder.shapes
+        main, functions = literal.main_block(shapes), literal.function_blocks(shapes)
+        everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
+        return replace(
+            self._followed,
+            kind=NODES,
+            main=main,
+            functions=functions,
+            selected=everything,
+            listed=dict.fromkeys(everything),
+            left_out=Counter(),
+            aliases={},
+        )
 
 
 class _Builder:
@@ -70,45 +105,46 @@ class _Builder:
         self.interface = choose_interface(program, options, self.roles)
         self.shapes, self.problem = _shapes_for(plain, self.interface, options)
         self.is_chosen = bool(options.outputs)
-        self.inner: Sequence[Chosen] = ()
+        #: The outputs that lie inside functions, by their places among all outputs.
+        self.inner: dict[int, Terminal] = {}
         #: Those of the whole model, which tell its batch axis.
         self.results = endpoints_of(program, self.interface.outputs)
 
-    def choose(self, outer: Sequence[str], inner: Sequence[Chosen]) -> None:
-        """Other outputs for the same inputs."""
-        ports = [output_named(self.program, name) for name in outer]
+    def choose(self, outputs: Sequence[str | Terminal]) -> None:
+        """Other outputs for the same inputs: top-level names, or tensors of an earlier view."""
+        ports = [output_named(self.program, one) for one in outputs if isinstance(one, str)]
         self.interface = replace(self.interface, outputs=ports, measures=())
-        self.is_chosen, self.inner = True, inner
+        self.inner = {place: one for place, one in enumerate(outputs) if not isinstance(one, str)}
+        self.is_chosen = True
 
-    def view(self, kind: str) -> View:
+    def view(self, may_stop: bool = False) -> View:
+        """With `may_stop`, calls that expand too far leave a view of only inputs and outputs."""
         program, interface = self.program, self.interface
         trace = Trace(self.shapes, _fed_nodes(program, interface))
         try:
             traced, needed, inner = self._follow(trace)
         except ExpansionError:
-            if kind != NODES:
+            if not may_stop:
                 raise
             traced, needed, inner = None, set(program.main.nodes), []
         inputs, outputs = terminals_of(self.shapes, interface, needed, trace.known_edge)
         if inner:
             inputs = [one for one in inputs if any(it.source.wired in needed for it in one.edges)]
-        outputs += inner
-        main, functions = trace.main, {}
-        if kind == NODES:
-            main, functions = literal.main_block(self.shapes), literal.function_blocks(self.shapes)
-        everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
+        for place, terminal in zip(self.inner, inner, strict=False):
+            outputs.insert(place, terminal)
+        everything = [*trace.main.walk()]
         view = View(
             program,
-            kind,
-            main,
-            functions,
+            MODEL,
+            trace.main,
+            {},
             interface.signature,
             self.is_chosen,
             inputs,
             outputs,
             everything,
             dict.fromkeys(everything),
-            Counter() if kind == NODES else self._left_out(trace),
+            Counter() if traced is None else self._left_out(trace),
             Outline(),
             self.problem,
         )
@@ -118,12 +154,11 @@ class _Builder:
         """All entries of the model, the nodes that it needs, and its outputs inside functions."""
         program = self.program
         results = [*map(trace.edge, endpoints_of(program, self.interface.outputs))]
-        inner = []
-        for name, found in self.inner:
-            edges = tuple(map(trace.edge_like, found))
-            shape = found[0].shape if len(found) == 1 else None
-            inner.append(Terminal(name, (), found[0].dtype if found else None, shape, edges))
-            results += edges
+        inner = [
+            replace(one, edges=tuple(map(trace.edge_like, one.edges)))
+            for one in self.inner.values()
+        ]
+        results += [edge for one in inner for edge in one.edges]
         for edge in results:
             edge.source.folded = False
         trace.follow()
@@ -145,7 +180,7 @@ class _Builder:
         layers = build_layers(self.shapes, trace.main, (view.inputs, outputs), parameters, cost)
         return replace(
             view,
-            aliases=trace.aliases() if view.is_model else {},
+            aliases=trace.aliases(),
             parameters=parameters,
             cost=cost,
             tables=tables_used(self.plain, traced),

@@ -1,40 +1,46 @@
 """Finds the tensors that ``:outputs:`` names by a key, a layer, or a node inside a function."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
 
 from sphinxext.tfops.errors import ChoiceError, suggestion
-from sphinxext.tfops.graph.views.model import Edge, View
+from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal, View
 from sphinxext.tfops.graph.views.regions import regions_of
-from sphinxext.tfops.graph.views.targets import layer_names
+from sphinxext.tfops.graph.views.targets import model_names
 from sphinxext.tfops.graph.wiring import Endpoint
 
 _MAX_NAMES_IN_A_MESSAGE = 20
 
 
-class Chosen(NamedTuple):
-    name: str
-    #: In the view that it was found in; several for a sparse or ragged output.
-    edges: tuple[Edge, ...]
+def whole_names(words: Sequence[str]) -> tuple[str, ...]:
+    """A list is split at spaces, but a block is named after its ends: "conv1 … pool1"."""
+    joined = re.sub("\n(…|\\.{3})\n", " … ", "\n".join(words))
+    return tuple(dict.fromkeys(joined.split("\n"))) if words else ()
 
 
-def chosen_output(whole: View, name: str) -> Chosen:
+def chosen_outputs(whole: View, names: Sequence[str]) -> dict[str, Terminal]:
     """`whole` is the model as it is with no ``:outputs:``. Raises ChoiceError."""
-    layers, entries = layer_names(whole.outline.top), {it.name: it for it in whole.selected}
-    node, port = _endpoint(name)
-    if found := next((one for one in whole.outputs if one.key == name), None):
-        return Chosen(name, found.edges)
-    if node in entries:
-        wired = entries[node].wired
+    parts = model_names(whole, whole.outline.top)
+    keys = {one.key: one for one in (*whole.inputs, *whole.outputs) if one.key}
+    return {name: keys.get(name) or _inner_output(whole, parts, name) for name in names}
+
+
+def _inner_output(whole: View, parts: dict[str, Entry | Layer], name: str) -> Terminal:
+    node, port = Endpoint(name, 0) if name in parts else _endpoint(name)
+    part = parts.get(node)
+    if isinstance(part, Entry):
+        wired = part.wired
         if wired and wired.op and wired.output_slot(port) is None:
             raise ChoiceError(f"node {node!r} has no output {port}; it has {wired.output_count}")
-        edge: Edge | None = Edge(entries[node], port)
+        edge: Edge | None = Edge(part, port)
     else:
-        edge = layers[name].output if name in layers else None
+        edge = part.output if part and not port else None
     if edge is None:
         keys = [
             one.key or one.tensors[0].removesuffix(":0") for one in whole.outputs if one.tensors
         ]
-        near = suggestion(node, [*whole.program.main.by_name, *entries, *layers, *keys]) or "."
+        near = suggestion(node, [*whole.program.main.by_name, *parts, *keys]) or "."
         raise ChoiceError(
             f"the graph has no node {node!r}, nor such a layer or output{near} "
             f"Its likely outputs are: {', '.join(keys[:_MAX_NAMES_IN_A_MESSAGE]) or 'none'}"
@@ -44,7 +50,8 @@ def chosen_output(whole: View, name: str) -> Chosen:
         raise ChoiceError(
             f"{name!r} lies inside a loop or a branch, so it can't be fetched; name what follows it"
         )
-    return Chosen(name, (edge,))
+    dtype, shape = edge.source.stored_type if edge.source.is_stored else (edge.dtype, edge.shape)
+    return Terminal(name, (), dtype, shape, (edge,))
 
 
 def _endpoint(name: str) -> Endpoint:

@@ -234,6 +234,12 @@ class Cost:
         return self.of(self.counts)
 
 
+def known_parameters(layer: "Layer") -> int | None:
+    """None if the file doesn't give the size of one of its weights."""
+    shapes = (weight.stored_type[1] for inner in layer.walk() for weight in inner.weights)
+    return layer.parameters if all(it and it.size is not None for it in shapes) else None
+
+
 class Table(NamedTuple):
     entries: int
     #: None when its strings weren't measured.

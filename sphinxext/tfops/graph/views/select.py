@@ -9,7 +9,7 @@ from fnmatch import translate
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.layers.outline import in_blocks, outline_of
-from sphinxext.tfops.graph.views.model import FILTERED, Entry, Selection, View
+from sphinxext.tfops.graph.views.model import FILTERED, Block, Entry, Selection, View
 from sphinxext.tfops.graph.views.targets import Targets
 
 _MAX_NAMES_IN_A_MESSAGE = 20
@@ -46,7 +46,10 @@ def _with_noted(view: View, names: Sequence[str]) -> View:
     """No limit drops what the author has a note on."""
     if names and view.past_limit:
         targets = Targets(replace(view, listed=dict.fromkeys(view.selected)))
-        kept = {*view.listed, *map(targets.get, names)}
+        noted = [*map(targets.get, names)]
+        # A function is shown if one of its nodes is.
+        firsts = (entry for it in noted if isinstance(it, Block) for entry in it.entries[:1])
+        kept = {*view.listed, *noted, *firsts}
         view = replace(view, listed={entry: None for entry in view.selected if entry in kept})
     if view.layers:
         home = view.layers.home

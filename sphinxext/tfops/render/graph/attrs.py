@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sphinxext.tfops.graph.ops.explain import attr_meaning
 from sphinxext.tfops.graph.ops.privacy import is_private_attr
 from sphinxext.tfops.graph.ops.slices import MASKS
+from sphinxext.tfops.graph.views.model import Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined
@@ -17,32 +18,52 @@ _MAX_DIGEST_VALUE = 40
 _HIDDEN = "contents hidden"
 
 
-def attr_rows(context: GraphContext, wired: Wired, is_explained: bool) -> list[Content]:
-    """`is_explained`: a line above has already put the node's masks in words."""
+def attr_rows(
+    context: GraphContext, entry: Entry, is_explained: bool, is_repeat: bool
+) -> list[Content]:
+    """`is_explained`: a line above has already put the node's masks in words.
+
+    `is_repeat`: an earlier node of the op has explained the attributes that only give types.
+    """
+    wired = entry.wired
+    assert wired
     given = wired.node.attrs
     if "value" in given:
-        return [*_rows(context, wired, is_explained)]
+        return [*_rows(context, wired, is_explained, is_repeat)]
     # Most nodes share their attributes with many others, and so can share their rows.
     alike = repr([item for item in given.items() if item[0] not in _SHOWN_ELSEWHERE])
-    key = (wired.node.op, alike, is_explained)
-    if key not in context.attr_rows:
-        context.attr_rows[key] = [*_rows(context, wired, is_explained)]
-    return context.attr_rows[key]
+    key = (wired.node.op, alike, is_explained, is_repeat)
+    if key in context.attr_rows:
+        return context.attr_rows[key]
+    rows = [*_rows(context, wired, is_explained, is_repeat)]
+    context.attr_rows[key] = [_by_reference(context, entry, row) for row in rows]
+    return rows
 
 
-def _rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[Content]:
+def _by_reference(context: GraphContext, first: Entry, row: Content) -> Content:
+    """In a brief list, later nodes give the values of a fold, and a link for their meanings."""
+    if not context.is_brief or not isinstance(row, Fold):
+        return row
+    lead, *values = row.summary
+    return Line([Span([lead], link=context.link(first)), *values], "tf-digest")
+
+
+def _rows(
+    context: GraphContext, wired: Wired, is_explained: bool, is_repeat: bool
+) -> Iterator[Content]:
     declared = wired.op.attrs if wired.op else {}
     given = wired.node.attrs
     is_model = context.view.is_model
     # The model view's input and output lines already give the types.
     implied = governing_attrs(wired.op) if wired.op and is_model else set()
+    skipped = {*_SHOWN_ELSEWHERE, *(implied if is_repeat else ())}
     if is_model and is_explained:
         implied.update(MASKS)
-    quiet: dict[str, list[str]] = {"at their defaults": [], "also": []}
-    quiet_rows = []
+    defaults: dict[str, Line] = {}
+    others: dict[str, Line] = {}
     for name in dict.fromkeys([*declared, *given]):
         value = wired.attr(name)
-        if name in _SHOWN_ELSEWHERE or (value is None and name not in given):
+        if name in skipped or (value is None and name not in given):
             continue
         default = declared[name].default if name in declared else None
         is_default = default is not None and type(value) is type(default) and value == default
@@ -53,16 +74,16 @@ def _rows(context: GraphContext, wired: Wired, is_explained: bool) -> Iterator[C
             mark = _HIDDEN
         row = _row(context, wired, name, value, text, mark)
         if is_default or name in implied or (is_model and name.startswith("_")):
-            quiet_rows.append(row)
             digest = f"{clipped(name)} {clipped(text, _MAX_DIGEST_VALUE)}"
-            quiet["at their defaults" if is_default else "also"].append(digest)
+            (defaults if is_default else others)[digest] = row
         else:
             yield row
-    if quiet_rows:
-        if not quiet["at their defaults"]:
-            quiet = {"attributes": quiet["also"]}
-        summary = "; ".join(f"{lead}: {', '.join(items)}" for lead, items in quiet.items() if items)
-        yield Fold([summary], quiet_rows, "tf-defaults", is_digest=True)
+    for lead, classes, rows in (
+        ("also", "tf-implied", others),
+        ("at their defaults", "tf-defaults", defaults),
+    ):
+        if rows:
+            yield Fold([lead, f": {', '.join(rows)}"], [*rows.values()], classes, is_digest=True)
 
 
 def _is_hidden(context: GraphContext, wired: Wired, name: str, value: Value) -> bool:

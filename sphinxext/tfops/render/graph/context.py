@@ -11,7 +11,8 @@ from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.privacy import key_constants
 from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
-from sphinxext.tfops.graph.views.targets import Target
+from sphinxext.tfops.graph.views.naming import UniqueNames
+from sphinxext.tfops.graph.views.targets import Target, name_within
 from sphinxext.tfops.graph.views.terminals import endpoints_of
 from sphinxext.tfops.render.anchors import entry_anchor, part_anchor
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
@@ -19,11 +20,19 @@ from sphinxext.tfops.render.markdown import markdown_line
 from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import clipped
 
+#: A longer list starts with its bodies closed and, in the model view, says each thing only once.
+MAX_SHORT_LIST = 120
 
-def anchor_of(graph_id: str, part: Entry | Block | Layer) -> str:
-    if isinstance(part, Layer):
-        return part_anchor("block" if part.is_block else "layer", graph_id, part.name)
-    return entry_anchor(graph_id, part.key)
+
+def layer_anchors(graph_id: str, view: View) -> dict[Layer, str]:
+    """Blocks are named after their layers, so two may have one name."""
+    unique = UniqueNames()
+    return {
+        layer: part_anchor("block", graph_id, unique.claim(layer.name))
+        if layer.is_block
+        else part_anchor("layer", graph_id, layer.name)
+        for layer in walk(view.outline.top)
+    }
 
 
 def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:
@@ -46,12 +55,32 @@ class GraphContext:
     #: The author's notes, by what they stand beside.
     notes: Mapping[Target, Sequence[Content]] = field(default_factory=dict)
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
-    sources: dict[Edge, Sequence[Inline]] = field(default_factory=dict)
+    sources: dict[tuple[Edge, Layer | None], Sequence[Inline]] = field(default_factory=dict)
+    #: The ops of the nodes that have been written so far.
+    met_ops: set[str] = field(default_factory=set)
+    #: The one just above the node being written, which needs no link to it.
+    last_node: Entry | None = None
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
     _links: dict[Entry | Layer, Link | None] = field(default_factory=dict)
 
     def anchor(self, part: Entry | Block | Layer) -> str:
-        return anchor_of(self.graph_id, part)
+        if isinstance(part, Layer):
+            return self._layer_anchors[part]
+        return entry_anchor(self.graph_id, part.key)
+
+    @cached_property
+    def _layer_anchors(self) -> dict[Layer, str]:
+        return layer_anchors(self.graph_id, self.view)
+
+    @cached_property
+    def is_brief(self) -> bool:
+        return self.view.is_model and len(self.view.listed) > MAX_SHORT_LIST
+
+    def layer_around(self, entry: Entry) -> Layer | None:
+        """In a brief list, the row that a node is in: what that row says isn't said again."""
+        layers = self.view.layers
+        layer = layers.home.get(entry) if layers and self.is_brief else None
+        return layer if layer in self._layer_anchors else None
 
     def link(self, part: Entry | Layer) -> Link | None:
         """To what shows it: itself, or the nearest row around it. None if nothing does."""
@@ -85,9 +114,21 @@ class GraphContext:
         is_function = name in self.view.program.functions
         return self.function_link(name) if is_function else self.op_links(name)
 
-    def name(self, entry: Entry, port: int = 0) -> Span:
-        text = clipped(entry.stored_name if entry.folded else entry.name)
+    def name(self, entry: Entry, port: int = 0, within: Layer | None = None) -> Span:
+        full = entry.stored_name if entry.folded else entry.name
+        is_near = within and (entry.folded or self.layer_around(entry) is within)
+        text = clipped(name_within(within, entry) if within and is_near else full)
         return code(f"{text}:{port}" if port else text, link=self.link(entry))
+
+    @cached_property
+    def terminal_names(self) -> dict[Entry | Layer, str]:
+        """The keys and tensor names by which a reader knows a node or, if unlisted, its layer."""
+        names = defaultdict(list)
+        for one in (*self.view.inputs, *self.view.outputs):
+            sources = (edge.source for edge in (*self._as_listed(one), *one.edges))
+            for shown in {*filter(None, map(self.view.showing, sources))}:
+                names[shown] += [one.key, *one.tensors]
+        return {part: " ".join(filter(None, found)) for part, found in names.items()}
 
     def node_name(self, node: Node) -> Span:
         entry = self._by_node.get(node)

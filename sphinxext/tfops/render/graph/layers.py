@@ -3,19 +3,30 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer, total_cost
-from sphinxext.tfops.graph.views.model import FILTERED, MODEL
-from sphinxext.tfops.render.content import Column, Content, Inline, Line, Span, Tree, TreeRow, code
+from sphinxext.tfops.graph.views.model import FILTERED, MODEL, NODES, known_parameters
+from sphinxext.tfops.graph.views.targets import name_within
+from sphinxext.tfops.render.content import (
+    Column,
+    Content,
+    Inline,
+    Line,
+    Span,
+    Tree,
+    TreeRow,
+    code,
+    joined,
+)
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.listing import layer_nodes
 from sphinxext.tfops.render.values import type_text, value_count
 from sphinxext.tfops.values import clipped, counted, rounded_count
 
 _COLUMNS = (
-    Column("Layer", 27),
-    Column("Kind", 32),
-    Column("Output", 17),
-    Column("Parameters", 12, is_numeric=True),
-    Column("Multiply-adds", 12, is_numeric=True),
+    Column("Layer", 26),
+    Column("Kind", 27),
+    Column("Output", 20),
+    Column("Parameters", 14, is_numeric=True),
+    Column("Multiply-adds", 13, is_numeric=True),
 )
 
 
@@ -23,9 +34,10 @@ def render_layers(context: GraphContext) -> Iterator[Tree]:
     outline = context.view.outline
     if not (top := outline.top):
         return
-    parameters, cost = sum(layer.parameters for layer in top), total_cost(top)
+    counts, cost = [*map(known_parameters, top)], total_cost(top)
+    parameters = None if None in counts else sum(filter(None, counts))
     # A column that would be empty in every row is left out.
-    kept = [True, True, True, parameters > 0, any(it.multiply_adds for it in context.all_layers)]
+    kept = [True, True, True, parameters != 0, any(it.multiply_adds for it in context.all_layers)]
 
     def cells(*row: Sequence[Inline]) -> list[Sequence[Inline]]:
         return [cell for cell, is_kept in zip(row, kept, strict=True) if is_kept]
@@ -37,7 +49,7 @@ def render_layers(context: GraphContext) -> Iterator[Tree]:
                 [code(clipped(layer.label, 120))],
                 [*_kind(context, layer)],
                 [code(output_text(layer))],
-                [f"{layer.parameters:,}" if layer.parameters else ""],
+                [_count(known_parameters(layer))],
                 [_cost(layer.multiply_adds)],
             ),
             context.anchor(layer),
@@ -45,10 +57,11 @@ def render_layers(context: GraphContext) -> Iterator[Tree]:
             [] if children else [*_details(context, layer)],
             children,
             layer in outline.opened or layer in context.holding_notes,
+            _other_names(context, layer),
         )
 
     label = "Total of these" if FILTERED in context.view.left_out else "Total"
-    total = cells([label], [], [], [f"{parameters:,}"], [_cost(cost)])
+    total = cells([label], [], [], [_count(parameters)], [_cost(cost)])
     columns = [column for column, is_kept in zip(_COLUMNS, kept, strict=True) if is_kept]
     yield Tree(
         columns,
@@ -57,6 +70,15 @@ def render_layers(context: GraphContext) -> Iterator[Tree]:
         context.view.kind == MODEL,
         outline.depth is None,
     )
+
+
+def _other_names(context: GraphContext, layer: Layer) -> str:
+    names = [layer.name if layer.name != layer.label else "", context.terminal_names.get(layer)]
+    return " ".join(filter(None, names))
+
+
+def _count(count: int | None) -> str:
+    return "?" if count is None else f"{count:,}" if count else ""
 
 
 def _cost(count: int | None) -> str:
@@ -72,7 +94,7 @@ def output_text(layer: Layer) -> str:
 
 def _kind(context: GraphContext, layer: Layer) -> Iterator[Inline]:
     name = layer.kind.name
-    yield Span(name, link=None if layer.kind.is_recognised else context.op_link(name))
+    yield name
     remarks = str(layer.kind)[len(name) :]
     if layer.loop:
         trips = layer.loop.trips
@@ -89,14 +111,20 @@ def _details(context: GraphContext, layer: Layer) -> Iterator[Content]:
     if layer.children:
         yield Line([Span(f"{counted(len(layer.leaves()), 'layer')}, not listed", "tf-quiet")])
         return
-    for index, weight in enumerate(layer.weights):
+    for weight in layer.weights:
         dtype, shape = weight.stored_type
-        name = code(clipped(weight.stored_name.removeprefix(f"{layer.name}/")))
-        row: list[Inline] = [name, " ", code(type_text(dtype, shape), "tf-type")]
-        row += [" ", Span(value_count(shape), "tf-quiet")]
-        yield Line(row, "tf-weight", "" if index else "weights")
-    if context.view.is_model:
+        name = name_within(layer, weight) if context.is_brief else weight.stored_name
+        row: list[Inline] = [code(clipped(name))]
+        row += [" ", code(type_text(dtype, shape), "tf-type")]
+        if shape and len(shape.dims or ()) > 1:
+            row += [" ", Span(value_count(shape), "tf-quiet")]
+        yield Line(row, "tf-weight", "weight")
+    view = context.view
+    if view.is_model:
         yield from layer_nodes(context, layer)
-    elif layer.steps and context.view.showing(layer.steps[0]) is not layer:
-        count = counted(len(layer.entries), "node")
-        yield Line([context.name(layer.steps[0])], label=f"{count}, from")
+    listed = [*filter(None, map(view.listing, layer.entries))]
+    if view.kind == MODEL and (left := len(layer.entries) - len(listed)):
+        count = counted(left, "more node" if listed else "node")
+        yield Line([Span(f"{count}, not listed", "tf-quiet")])
+    elif view.kind == NODES and listed:
+        yield Line([*joined(map(context.name, listed))], label="nodes")

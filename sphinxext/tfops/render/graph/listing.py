@@ -5,12 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 from sphinxext.tfops.render.content import Box, Content, Fold, Heading, Inline, Line, Span, code
-from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.context import MAX_SHORT_LIST, GraphContext
 from sphinxext.tfops.render.graph.node import destination_spans, render_node, source_spans
 from sphinxext.tfops.values import clipped, counted
-
-#: A longer list starts with its bodies and functions closed.
-MAX_OPEN_NODES = 120
 
 
 def file_nodes(context: GraphContext) -> Iterator[Content]:
@@ -33,7 +30,8 @@ def nodes_in_no_layer(context: GraphContext) -> Iterator[Fold]:
     """Those of the inputs, above all."""
     view = context.view
     home = view.layers.home if view.layers else {}
-    if entries := [entry for entry in view.listed if entry not in home]:
+    rows = {*context.all_layers}
+    if entries := [entry for entry in view.listed if home.get(entry) not in rows]:
         are_inputs = view.layers and all(entry in view.layers.flow.inputs for entry in entries)
         summary = counted(len(entries), "input node" if are_inputs else "node")
         summary += "" if are_inputs else " in no layer"
@@ -45,7 +43,8 @@ def nodes_in_no_layer(context: GraphContext) -> Iterator[Fold]:
 def _nodes_among(context: GraphContext, entries: Sequence[Entry]) -> Iterator[Content]:
     listed = {entry: None for entry in entries if entry in context.view.listed}
     nested = {inner for entry in listed for block in entry.blocks for inner in block.entries}
-    return _Lister(context, listed, set()).nodes([it for it in listed if it not in nested])
+    explained = context.met_ops if context.is_brief else set()
+    return _Lister(context, listed, explained).nodes([it for it in listed if it not in nested])
 
 
 class _Lister:
@@ -78,12 +77,13 @@ class _Lister:
             for name, edge in block.returns
         ]
         children = [
+            *context.notes.get(block, ()),
             *([Box([Heading("Arguments"), *arguments], "tf-ends")] if arguments else ()),
             *self.nodes(block.entries),
             *([Box([Heading("Results"), *results], "tf-ends")] if results else ()),
         ]
         total = len(context.view.listed)
-        is_open = total <= MAX_OPEN_NODES or len(inside) > total / 2
-        is_open = is_open or not context.notes.keys().isdisjoint(inside)
+        is_open = total <= MAX_SHORT_LIST or len(inside) > total / 2
+        is_open = is_open or not context.notes.keys().isdisjoint([block, *inside])
         summary = [*title, Span(f"  {counted(len(inside), 'node')}", "tf-quiet")]
         return Fold(summary, children, "tf-group tf-function", context.anchor(block), is_open)

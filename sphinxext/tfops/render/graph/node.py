@@ -3,13 +3,24 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.checks.finding import Finding, Severity, loader_names, refusing
+from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.ops import explain
 from sphinxext.tfops.graph.ops.privacy import is_private_device, is_private_name
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.packages import package_of
-from sphinxext.tfops.render.content import Content, Inline, Item, Line, Link, Span, code, joined
+from sphinxext.tfops.render.content import (
+    Content,
+    Inline,
+    Item,
+    Line,
+    Link,
+    Span,
+    code,
+    joined,
+    plain_text,
+)
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
 from sphinxext.tfops.render.values import tensor_values, type_text, value_count
@@ -34,12 +45,13 @@ def render_node(context: GraphContext, entry: Entry, with_note: bool = True) -> 
         *([Line(context.markdown(meaning), "tf-explained")] if meaning else ()),
         *_inputs(context, entry, wired),
         *_outputs(context, entry, wired),
-        *attr_rows(context, wired, bool(meaning)),
+        *attr_rows(context, entry, bool(meaning), context.is_brief and not with_note),
         *_placement(context, entry, wired),
     ]
-    return Item(
-        _head(context, entry, wired, with_note), rows, "tf-node", context.anchor(entry), True
-    )
+    context.last_node = entry
+    head = _head(context, entry, wired, with_note)
+    names = context.terminal_names.get(entry, "")
+    return Item(head, rows, "tf-node", context.anchor(entry), True, names)
 
 
 def finding_line(finding: Finding, *lead: Inline) -> Line:
@@ -65,23 +77,36 @@ def _head(context: GraphContext, entry: Entry, wired: Wired, with_note: bool) ->
     spans: list[Inline] = [name, "  ", code(op, "tf-node-op", link and Link(link.uri))]
     if with_note:
         spans += ["  ", Span(context.markdown(note), "tf-note")]
-    return Line(spans, "tf-node-head")
+    return Line(spans)
 
 
-def source_spans(context: GraphContext, edge: Edge) -> Sequence[Inline]:
-    """A tensor as an input line shows it: its producer, its type and, if stored, its value."""
-    if edge not in context.sources:
-        context.sources[edge] = _source_spans(context, edge)
-    return context.sources[edge]
+def source_spans(context: GraphContext, edge: Edge, layer: Layer | None = None) -> Sequence[Inline]:
+    """A tensor as an input line shows it: its producer, its type and, if stored, its value.
 
-
-def _source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
+    The types of the nodes and weights of `layer` are left to their own lines.
+    """
     source = edge.source
-    spans: list[Inline] = ["← ", context.name(source, edge.port)]
+    if layer and (source in layer.weights or _is_listed_in(context, source, layer)):
+        name = context.name(source, edge.port, layer)
+        link = None if source is context.last_node else name.link
+        text = Span(name.content, link=link) if link else plain_text([name])
+        return [Span(["← ", text], tag="code")]
+    if (edge, layer) not in context.sources:
+        context.sources[edge, layer] = _source_spans(context, edge, layer)
+    return context.sources[edge, layer]
+
+
+def _source_spans(context: GraphContext, edge: Edge, layer: Layer | None) -> list[Inline]:
+    source = edge.source
+    name = context.name(source, edge.port, layer)
+    is_variable = source.folded and source.is_variable
+    spans: list[Inline] = ["← ", name._replace(classes="tf-variable") if is_variable else name]
     origin = explain.origin_of(edge).wired
     constant = origin.constant if origin and origin.node not in context.hidden_constants else None
     values = tensor_values(constant, context.strings) if constant else ""
     is_small = constant is not None and "…" not in values
+    if layer and source.folded and values and is_small:
+        return [code(f"= {values}")]
     if source.folded:
         dtype, shape = source.stored_type
         spans += [" ", code(type_text(dtype, shape), "tf-type")]
@@ -98,24 +123,33 @@ def _source_spans(context: GraphContext, edge: Edge) -> list[Inline]:
     return spans
 
 
+def _is_listed_in(context: GraphContext, entry: Entry, layer: Layer | None) -> bool:
+    return bool(layer) and context.layer_around(entry) is layer and entry in context.view.listed
+
+
 def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]:
-    edges = entry.inputs
+    edges, layer = entry.inputs, context.layer_around(entry)
     position = 0
     for slot in wired.slots(wired.op.inputs, len(edges)) if wired.op else ():
         taken = edges[position : position + (slot.length or 0)]
         position += len(taken)
         for index, edge in enumerate(taken):
-            spans = source_spans(context, edge)
+            spans = source_spans(context, edge, layer)
             if meaning := explain.input_meaning(wired, slot.arg.name, edge):
                 spans = [*spans, " ", Span(meaning, "tf-note")]
             yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
     for index, edge in enumerate(edges[position:], position):
-        yield Line(source_spans(context, edge), "tf-input", f"input {index}")
+        yield Line(source_spans(context, edge, layer), "tf-input", f"input {index}")
 
 
 def destination_spans(context: GraphContext, edge: Edge) -> list[Inline]:
     consumers = edge.source.consumers.get(edge.port, ())
-    targets = [*map(context.name, consumers), *context.exits.get(edge, ())]
+    # A consumer in the same row is just below, and names this node itself.
+    layer = context.layer_around(edge.source)
+    outside = [one for one in consumers if not _is_listed_in(context, one, layer)]
+    targets = [*map(context.name, outside), *context.exits.get(edge, ())]
+    if consumers and not targets:
+        return [code(type_text(edge.dtype, edge.shape) or "used below")]
     return [
         "→ ",
         *(joined(targets) if targets else [Span("unused", "tf-quiet")]),

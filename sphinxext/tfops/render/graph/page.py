@@ -31,7 +31,7 @@ def render_graph(
             reason = str(error).partition(":")[0]
             content.append(Line([f"There is no diagram: {reason}."], "tf-notice"))
     if view.kind == NODES:
-        content += [*render_layers(context), Box([*file_nodes(context)], "tf-list")]
+        content.append(Box([*render_layers(context), *file_nodes(context)], "tf-list"))
     elif view.shows_layers:
         content.append(Box([*nodes_in_no_layer(context), *render_layers(context)], "tf-list"))
     if view.lists_nodes:

@@ -23,12 +23,12 @@ from sphinxext.tfops.render.content import (
     Quote,
     Span,
     Table,
-    TableRow,
     Tree,
     joined,
     rows_within,
 )
 from sphinxext.tfops.render.escaping import visible, visible_lines
+from sphinxext.tfops.render.writers.aligned import aligned_rows
 from sphinxext.tfops.render.writers.references import reference_node
 
 _INLINE_NODES = {
@@ -39,6 +39,10 @@ _INLINE_NODES = {
 }
 _LONG_NAME = re.compile(r"_*[A-Za-z0-9]{27,}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+#: In a narrow column: at a hump, after a separator, and within a run that has neither.
+_NARROW_BREAK = re.compile(r".{1,16}?(?:[a-z](?=[A-Z][a-z])|[_/-]|$)|.{1,8}", re.DOTALL)
+#: Their own tables cut names apart, can't align numbers, or have no cell across the columns.
+_FIXED_WIDTH_FORMATS = ("text", "man", "texinfo")
 _KNOWN_TO_PDFLATEX = "←→…–—‘’“”•"  # noqa: RUF001
 
 
@@ -55,6 +59,7 @@ class DoctreeWriter:
     ) -> None:
         self.is_in_cell = is_in_cell
         self.format = output_format
+        self.is_narrow = False
         self.is_pdflatex = output_format == "latex" and latex_engine == "pdflatex"
 
     def text(self, text: str) -> str:
@@ -137,43 +142,71 @@ class DoctreeWriter:
                 yield from content.node.children
 
     def tree(self, tree: Tree) -> Iterator[nodes.Node]:
-        printed = [*tree.printed()]
-        rows = [TableRow([["· " * depth, *row.cells[0]], *row.cells[1:]]) for depth, row in printed]
-        rows += (
-            [TableRow([[Span(cell, tag="strong")] if cell else [] for cell in tree.total])]
-            if tree.total
-            else []
-        )
-        head, widths = zip(*(([it.title], it.width) for it in tree.columns), strict=True)
-        # Not in the cells, where some formats can't hold a target.
+        if self.format in _FIXED_WIDTH_FORMATS or self.is_in_cell:
+            yield from self.aligned_tree(tree)
+        else:
+            yield from self.tabular_tree(tree)
+        for row in rows_within(tree.rows) if tree.prints_details else ():
+            if row.details:
+                yield from self.block(Line([Span(row.cells[0], tag="strong")]))
+                yield nodes.block_quote("", *self.blocks(row.details))
+
+    def aligned_tree(self, tree: Tree) -> Iterator[nodes.Node]:
         yield from (target for row in rows_within(tree.rows) for target in _target(row.anchor))
-        yield from self.block(Table(head, rows, widths))
-        for row in rows_within(tree.rows):
-            if below := [*row.notes, *(row.details if tree.prints_details else ())]:
-                yield self.entry(Line([Span(row.cells[0])]), below)
+        waiting: list[str] = []
+        for lines, notes in aligned_rows(tree):
+            waiting += lines
+            if notes:
+                yield from self.block(Code("\n".join(waiting)))
+                yield nodes.block_quote("", nodes.block_quote("", *self.blocks(notes)))
+                waiting = []
+        if waiting:
+            yield from self.block(Code("\n".join(waiting)))
+
+    def tabular_tree(self, tree: Tree) -> Iterator[nodes.Node]:
+        rows, below = [], []
+        for depth, row in tree.printed():
+            self.is_narrow = True
+            rows.append(self.table_row(row.cells))
+            self.is_narrow = False
+            # A link to a row that isn't printed lands on the row around it.
+            hidden = () if tree.shows_children(row) else rows_within(row.children)
+            targets = [target for one in (row, *hidden) for target in _target(one.anchor)]
+            indent = _latex(rf"\hangindent={depth + 1}em\hspace*{{{depth}em}}")
+            next(rows[-1].findall(nodes.paragraph))[:0] = [indent, *targets]
+            notes = self.blocks(row.notes)
+            if not all(isinstance(note, nodes.paragraph) for note in notes):
+                # A cell can't hold all that a page can, nor break across pages.
+                below.append(self.entry(Line([Span(row.cells[0])]), row.notes))
+            elif notes:
+                rows.append(nodes.row("", nodes.entry("", *notes, morecols=len(row.cells) - 1)))
+        if tree.total:
+            rows.append(self.table_row([Span(it, tag="strong")] if it else [] for it in tree.total))
+        head = self.table_row([column.title] for column in tree.columns)
+        table = _table(head, rows, [column.width for column in tree.columns])
+        if self.format == "latex":
+            table["classes"] = ["longtable", "booktabs", "nocolorrows"]
+            yield from [_latex("\n\\begingroup\\small"), _column_spec(tree), table]
+            yield _latex("\\endgroup\n")
+        else:
+            yield table
+        yield from below
+
+    def table_row(self, cells: Iterable[Sequence[Inline]]) -> nodes.row:
+        return nodes.row("", *(nodes.entry("", *self.block(Line(cell))) for cell in cells))
 
     def table(self, table: Table) -> nodes.table:
-        def row(cells: Iterable[Sequence[Inline]]) -> nodes.row:
-            return nodes.row("", *(nodes.entry("", *self.block(Line(cell))) for cell in cells))
-
         widths = table.widths or [100 // len(table.head) or 1] * len(table.head)
-        group = nodes.tgroup(
-            "",
-            *(nodes.colspec(colwidth=width) for width in widths),
-            nodes.thead("", row(table.head)),
-            nodes.tbody("", *(row(one.cells) for one in table.rows)),
-            cols=len(widths),
-        )
-        return nodes.table("", group, classes=["longtable", "colwidths-given"])
+        rows = [self.table_row(one.cells) for one in table.rows]
+        return _table(self.table_row(table.head), rows, widths)
 
     def inlines(self, inlines: Iterable[Inline]) -> list[nodes.Node]:
         return [self.inline(inline) for inline in inlines]
 
-    def breakable(self, name: str) -> list[nodes.Node]:
+    def breakable(self, parts: Iterable[str]) -> list[nodes.Node]:
         """LaTeX won't break a long name by itself, and lets it run out of its column."""
-        first, *others = self.inlines(_HUMP.split(name))
-        breaks = ((nodes.raw("", r"\allowbreak{}", format="latex"), part) for part in others)
-        return [first, *chain.from_iterable(breaks)]
+        first, *others = self.inlines(parts)
+        return [first, *chain.from_iterable((_latex(r"\allowbreak{}"), part) for part in others)]
 
     def inline(self, inline: Inline) -> nodes.Node:
         if isinstance(inline, str):
@@ -186,12 +219,36 @@ class DoctreeWriter:
             return nodes.Text(visible(content))
         if not isinstance(content, str):
             children = self.inlines(content)
+        elif self.format == "latex" and self.is_narrow and tag == "code" and content:
+            children = self.breakable(_NARROW_BREAK.findall(content))
         elif self.format == "latex" and _LONG_NAME.fullmatch(content):
-            children = self.breakable(content)
+            children = self.breakable(_HUMP.split(content))
         else:
             children = [self.inline(content)]
         node = _INLINE_NODES[tag]("", "", *children)
         return reference_node(link, node) if link and link.uri else node
+
+
+def _latex(source: str) -> nodes.raw:
+    return nodes.raw("", source, format="latex")
+
+
+def _table(head: nodes.row, rows: Sequence[nodes.row], widths: Sequence[int]) -> nodes.table:
+    columns = (nodes.colspec(colwidth=width) for width in widths)
+    parts = (*columns, nodes.thead("", head), nodes.tbody("", *rows))
+    group = nodes.tgroup("", *parts, cols=len(widths))
+    return nodes.table("", group, classes=["longtable", "colwidths-given"])
+
+
+def _column_spec(tree: Tree) -> nodes.Node:
+    from sphinx.addnodes import tabular_col_spec
+
+    total = sum(column.width for column in tree.columns)
+    spec = "".join(
+        rf">{{\ragged{'left' if it.is_numeric else 'right'}\arraybackslash}}\X{{{it.width}}}{{{total}}}"
+        for it in tree.columns
+    )
+    return tabular_col_spec(spec=spec)
 
 
 def _without_digests(contents: Iterable[Content]) -> Iterator[Content]:

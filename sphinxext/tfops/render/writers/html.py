@@ -21,6 +21,7 @@ from sphinxext.tfops.render.content import (
     Table,
     Tree,
     TreeRow,
+    plain_text,
 )
 from sphinxext.tfops.render.escaping import visible
 
@@ -28,10 +29,15 @@ from sphinxext.tfops.render.escaping import visible
 Delegated = Code | Formula | Authored
 
 
-def _attributes(classes: str, anchor: str = "") -> str:
-    return (f' class="{classes}"' if classes else "") + (
-        f' id="{escape(anchor)}"' if anchor else ""
-    )
+def _attributes(classes: str, anchor: str = "", names: str = "") -> str:
+    text = f' class="{classes}"' if classes else ""
+    text += f' id="{escape(anchor)}"' if anchor else ""
+    return f'{text} data-names="{escape(visible(names))}"' if names else text
+
+
+def _has_link(inlines: str | Iterable[Inline]) -> bool:
+    spans = () if isinstance(inlines, str) else (it for it in inlines if isinstance(it, Span))
+    return any(span.link or _has_link(span.content) for span in spans)
 
 
 class HtmlWriter:
@@ -53,15 +59,13 @@ class HtmlWriter:
                 write("</p>\n")
             case Line(label=label) if label is not None:
                 classes = f"tf-row {content.classes}".rstrip()
-                write(f"<p{_attributes(classes, content.anchor)}><span>")
-                self.inlines([label])
-                write("</span> <span>")
-                self.inlines(content.content)
-                write("</span></p>\n")
+                write(f"<p{_attributes(classes, content.anchor)}>")
+                self.cells([[label], content.content])
+                write("</p>\n")
             case Box():
                 self.wrap("div", _attributes(content.classes, content.anchor), content.children)
             case Item():
-                attributes = _attributes(content.classes, content.anchor)
+                attributes = _attributes(content.classes, content.anchor, content.names)
                 self.wrap("div", attributes, [content.head, *content.children])
             case Fold():
                 is_open = ' open="open"' if content.is_open else ""
@@ -99,52 +103,63 @@ class HtmlWriter:
 
     def table(self, table: Table) -> None:
         self.write('<table class="tf-table"><thead><tr>')
-        self.cells("th", table.head)
+        self.table_cells("th", table.head)
         self.write("</tr></thead><tbody>\n")
         for row in table.rows:
             self.write(f"<tr{_attributes('', row.anchor)}>")
-            self.cells("td", row.cells)
+            self.table_cells("td", row.cells)
             self.write("</tr>\n")
         self.write("</tbody></table>\n")
 
     def tree(self, tree: Tree) -> None:
         """A real table can't nest, nor open without a script."""
         self.write(f'<div class="tf-layers tf-columns-{len(tree.columns)}">')
-        self.write('<p class="tf-cells tf-titles">')
-        self.cells("span", [[column.title] for column in tree.columns], " ")
-        self.write("</p>\n")
+        self.tree_line([[column.title] for column in tree.columns], "tf-cells tf-titles")
         for row in tree.rows:
             self.tree_row(row)
         if tree.total:
-            self.write('<p class="tf-cells tf-total">')
-            self.cells("span", tree.total, " ")
-            self.write("</p>\n")
+            self.tree_line(tree.total, "tf-cells tf-total")
         self.write("</div>\n")
 
+    def tree_line(self, cells: Iterable[Sequence[Inline]], classes: str, tag: str = "p") -> None:
+        self.write(f'<{tag} class="{classes}">')
+        self.cells(cells)
+        self.write(f"</{tag}>\n")
+
     def tree_row(self, row: TreeRow) -> None:
-        self.write(f"<div{_attributes('tf-layer', row.anchor)}>")
-        if row.children or row.details:
-            is_open = ' open="open"' if row.is_open else ""
-            self.write(f'<details{is_open}><summary class="tf-cells">')
-            self.cells("span", row.cells, " ")
-            self.write("</summary>\n")
+        self.write(f"<div{_attributes('tf-layer', row.anchor, row.names)}>")
+        opens = bool(row.children or row.details)
+        # A <summary> may hold no link, and nothing can come between it and what it opens. So
+        # the cells and notes then come first, and the style sheet lays the summary over them.
+        is_apart = not opens or bool(row.notes) or any(map(_has_link, row.cells))
+        if is_apart:
+            self.tree_line(row.cells, "tf-cells")
+            self.blocks(row.notes)
+        if opens:
+            self.write('<details open="open">' if row.is_open else "<details>")
+            if is_apart:
+                self.tree_line([[f"Inside {plain_text(row.cells[0])}"]], "tf-opener", "summary")
+            else:
+                self.tree_line(row.cells, "tf-cells", "summary")
             for child in row.children:
                 self.tree_row(child)
             if row.details:
                 self.wrap("div", _attributes("tf-inside"), row.details)
             self.write("</details>")
-        else:
-            self.write('<p class="tf-cells">')
-            self.cells("span", row.cells, " ")
-            self.write("</p>")
-        self.blocks(row.notes)
         self.write("</div>\n")
 
-    def cells(self, tag: str, cells: Iterable[Sequence[Inline]], gap: str = "") -> None:
+    def cells(self, cells: Iterable[Sequence[Inline]]) -> None:
+        """One element for each, for the style sheet to line up."""
+        for index, cell in enumerate(cells):
+            self.write(" " if index else "")
+            first = cell[0] if len(cell) == 1 else None
+            self.span(first if isinstance(first, Span) and not first.link else Span(cell))
+
+    def table_cells(self, tag: str, cells: Iterable[Sequence[Inline]]) -> None:
         for cell in cells:
             self.write(f"<{tag}>")
             self.inlines(cell)
-            self.write(f"</{tag}>{gap}")
+            self.write(f"</{tag}>")
 
     def inlines(self, inlines: Iterable[Inline]) -> None:
         for inline in inlines:
@@ -160,7 +175,9 @@ class HtmlWriter:
         opening = f'<{tag} class="{classes}"' if classes else f"<{tag}"
         closing = f"</{tag}>"
         title = f' title="{escape(visible(link.tooltip))}"' if link and link.tooltip else ""
-        if link and link.uri:
+        if link and link.uri and tag == "span" and not classes:
+            opening, closing = f'<a href="{escape(link.uri)}"{title}>', "</a>"
+        elif link and link.uri:
             opening = f'<a href="{escape(link.uri)}"{title}>{opening}>'
             closing += "</a>"
         else:

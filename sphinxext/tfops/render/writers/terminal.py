@@ -20,10 +20,10 @@ from sphinxext.tfops.render.content import (
     rows_within,
 )
 from sphinxext.tfops.render.escaping import visible, visible_lines
+from sphinxext.tfops.render.writers.aligned import aligned_rows
 
 _PROSE_WIDTH = 96
 _LABEL_WIDTH = 12
-_MAX_COLUMN_WIDTH = 64
 
 
 def terminal_text(contents: Iterable[Content]) -> str:
@@ -74,21 +74,11 @@ def _lines(contents: Iterable[Content], is_compact: bool = False) -> Iterator[st
                 for cells in (content.head, *(row.cells for row in content.rows)):
                     yield " | ".join(visible(plain_text(cell)) for cell in cells)
             case Tree():
-                yield from ["", *_aligned(content), ""]
+                yield ""
+                for lines, notes in aligned_rows(content):
+                    yield from _indented([*lines, *_indented(_lines(notes, True), "    ")])
+                yield ""
                 for row in rows_within(content.rows) if content.prints_details else ():
                     if row.details:
                         yield from ["", visible(plain_text(row.cells[0]))]
                         yield from _indented(_lines(row.details, True))
-
-
-def _aligned(tree: Tree) -> Iterator[str]:
-    rows = [[column.title for column in tree.columns]]
-    for depth, cells in (*((depth, row.cells) for depth, row in tree.printed()), (0, tree.total)):
-        if texts := [visible(plain_text(cell)) for cell in cells]:
-            rows.append(["  " * depth + texts[0], *texts[1:]])
-    widths = [min(max(map(len, column)), _MAX_COLUMN_WIDTH) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  " + "  ".join(
-            text.rjust(width) if column.is_numeric else text.ljust(width)
-            for text, width, column in zip(row, widths, tree.columns, strict=True)
-        )
