@@ -61,8 +61,8 @@ def test_check_against_a_target_as_json(tfops):
 def test_show_takes_the_directives_options(tfops):
     status, out, _ = tfops("show", "g", "--outputs", "product", "--exclude", "a", "--exclude", "b")
     assert status == 0
-    assert "\nproduct  Mul  " in out
-    assert "  x            ← a float32\n" in out
+    assert "\n  product  Mul  " in out
+    assert "  x            ← a float32[…]\n" in out
     assert "Placeholder  " not in out
 
 

@@ -9,22 +9,18 @@ from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from projects import ROOT, Build
+from reading import LOOKS, THEMES, chromium, serious_violations
 
 from sphinxext.tfops.registry import bundled
 
-THEMES = ["furo", "sphinx_rtd_theme", "pydata_sphinx_theme", "alabaster"]
-# Only these have a dark mode.
-LOOKS = [*((theme, "light") for theme in THEMES), ("furo", "dark"), ("pydata_sphinx_theme", "dark")]
 PAGES = [
     "index.html",
     "gallery/lstm.html",
     "howto/custom-ops.html",
     "ops/rnn.html",
 ]
-OURS = ".tf-graph, .tf-op, .tf-op-index"
 
 
 @pytest.fixture(scope="module")
@@ -64,18 +60,12 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def visit(site):
-    chromium = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if chromium is None:
-        pytest.skip("Chromium is not on PATH")
     server = ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(QuietHandler, directory=site("furo").parent)
     )
     threading.Thread(target=server.serve_forever, daemon=True).start()
     origin = f"http://127.0.0.1:{server.server_port}"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
 
         def open_page(path, theme="furo", width=1280, **options):
             site(theme)
@@ -87,7 +77,6 @@ def visit(site):
             return page
 
         yield open_page
-        browser.close()
     server.shutdown()
     server.server_close()
 
@@ -113,14 +102,7 @@ def test_nothing_of_ours_scrolls_a_phones_page_sideways(visit, theme):
 @pytest.mark.parametrize(("theme", "scheme"), LOOKS)
 def test_axe_finds_nothing_serious(visit, theme, scheme):
     for path in PAGES:
-        page = visit(path, theme, color_scheme=scheme)
-        # Code blocks and headings are the theme's own markup.
-        scope = {"include": [OURS], "exclude": [".highlight, .headerlink"]}
-        violations = Axe().run(page, context=scope).response["violations"]
-        serious = [one for one in violations if one["impact"] in ("serious", "critical")]
-        assert [
-            (path, one["id"], one["nodes"][0]["html"], one["nodes"][0]["any"]) for one in serious
-        ] == []
+        assert serious_violations(visit(path, theme, color_scheme=scheme)) == [], path
 
 
 def test_the_diagram_follows_the_theme(visit):
@@ -161,7 +143,7 @@ def test_by_keyboard_alone(visit):
     tab_to(".tf-list input")
     page.keyboard.type("tanh")
     assert set(page.locator(".tf-node:visible .tf-node-op").all_text_contents()) == {"Tanh"}
-    tab_to(".tf-group > summary")
+    tab_to(".tf-layer > details[open] > summary")
     page.keyboard.press("Enter")
     expect(page.locator(".tf-node:visible")).to_have_count(0)
 
@@ -178,7 +160,8 @@ def test_the_index_filters_and_an_ops_anchor_lands_on_its_row(visit):
 
 def test_it_reads_without_javascript(visit):
     page = visit("index.html", java_script_enabled=False)
-    expect(page.locator(".tf-node").first).to_be_visible()
+    page.locator(".tf-layers summary").first.click()
+    expect(page.locator(".tf-layers .tf-node").first).to_be_visible()
     expect(page.locator(".tf-diagram svg")).to_be_visible()
     expect(page.locator(".tf-tools")).to_have_count(0)
 

@@ -20,9 +20,9 @@ def test_nodes_are_in_dependency_order_with_file_order_for_ties(either_project):
     assert node_names(page) == ["a", "b", "product", "sum"]
     product = node(page, "product")
     assert rows(product) == [
-        "x ← a float32",
-        "y ← b float32",
-        "z → sum float32",
+        "x ← a float32[…]",
+        "y ← b float32[…]",
+        "z → sum float32[…]",
         "T = float32 Element type of the inputs x and y, and of the output z.",
     ]
     assert product.select_one(".tf-input a")["href"] == "#" + node(page, "a")["id"]
@@ -42,8 +42,8 @@ def test_the_eight_nodes_of_a_reference_variable(project, save):
     assert "ref → w/Assign, w/read float32_ref[2,3]" in rows(node(page, "w"))
     assert "colocated with w" in rows(node(page, "w/read"))
     assert rows(page, ".tf-header .tf-terminal") == [
-        "input Placeholder:0 float32",
-        "output mul:0 float32",
+        "input Placeholder:0 float32[…]",
+        "output mul:0 float32[…]",
     ]
 
 
@@ -101,8 +101,8 @@ def test_functions_are_listed_and_calls_link_to_them(project, save, tf):
     function = page.select_one(".tf-function")
     assert node(page, "PartitionedCall").select_one(".tf-attr a")["href"] == "#" + function["id"]
     assert function["id"] == "function-graph/__inference_distinct"
-    assert "x ← u:1 int32" in rows(node(function, "add"))
-    assert "idx → add int32" in rows(node(function, "u"))
+    assert "x ← u:1 int32[?]" in rows(node(function, "add"))
+    assert "idx → add int32[?]" in rows(node(function, "u"))
 
 
 def test_an_unknown_op_shows_what_the_file_says(project):
@@ -113,7 +113,7 @@ def test_an_unknown_op_shows_what_the_file_says(project):
     node { name: "next" op: "Odd" input: "odd:2" }"""
     )
     page = project.graph(body=body)
-    assert rows(node(page, "odd")) == ["input 0 ← sum float32", "output 2 → next", "knob = 7"]
+    assert rows(node(page, "odd")) == ["input 0 ← sum float32[…]", "output 2 → next", "knob = 7"]
     assert "a library that registers Odd" in text_of(page.select_one(".tf-header"))
 
 
@@ -131,9 +131,10 @@ def test_tensors_show_a_few_numbers_and_strings_only_on_request(project, save, t
 
 
 def test_filters_and_the_limit_say_what_they_leave_out(either_project):
-    page = either_project.graph(body=SMALL_GRAPH, include="a p* s*", exclude="a", max_nodes=1)
+    options = {"include": "a p* s*", "exclude": "a", "max_nodes": 1, "view": "nodes"}
+    page = either_project.graph(body=SMALL_GRAPH, **options)
     assert node_names(page) == ["product"]
-    assert not node(page, "product").select(".tf-row a")
+    assert [it["href"] for it in node(page, "product").select(".tf-row a")] == ["#layer-graph/sum"]
     assert "with 1 left" in text_of(page.select_one(".tf-notice"))
     assert "2 that the page's include and exclude patterns leave out" in text_of(page)
     assert rows(page, ".tf-footer .tf-row")[-1] == "ops in the file Placeholder 2, AddV2 1, Mul 1"

@@ -123,7 +123,7 @@ class GraphContext:
     @cached_property
     def terminal_names(self) -> dict[Entry | Layer, str]:
         """The keys and tensor names by which a reader knows a node or, if unlisted, its layer."""
-        names = defaultdict(list)
+        names: dict[Entry | Layer, list[str]] = defaultdict(list)
         for one in (*self.view.inputs, *self.view.outputs):
             sources = (edge.source for edge in (*self._as_listed(one), *one.edges))
             for shown in {*filter(None, map(self.view.showing, sources))}:

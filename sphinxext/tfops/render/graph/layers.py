@@ -22,11 +22,11 @@ from sphinxext.tfops.render.values import type_text, value_count
 from sphinxext.tfops.values import clipped, counted, rounded_count
 
 _COLUMNS = (
-    Column("Layer", 26),
-    Column("Kind", 27),
-    Column("Output", 20),
-    Column("Parameters", 14, is_numeric=True),
-    Column("Multiply-adds", 13, is_numeric=True),
+    Column("Layer", 25),
+    Column("Kind", 32),
+    Column("Output", 18),
+    Column("Parameters", 13, is_numeric=True),
+    Column("Multiply-adds", 12, is_numeric=True),
 )
 
 

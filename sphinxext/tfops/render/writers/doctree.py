@@ -43,6 +43,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NARROW_BREAK = re.compile(r".{1,16}?(?:[a-z](?=[A-Z][a-z])|[_/-]|$)|.{1,8}", re.DOTALL)
 #: Their own tables cut names apart, can't align numbers, or have no cell across the columns.
 _FIXED_WIDTH_FORMATS = ("text", "man", "texinfo")
+_TREE_STYLE = "\n\\begingroup\\small\\hyphenpenalty=10000\\relax"
 _KNOWN_TO_PDFLATEX = "←→…–—‘’“”•"  # noqa: RUF001
 
 
@@ -169,6 +170,8 @@ class DoctreeWriter:
             self.is_narrow = True
             rows.append(self.table_row(row.cells))
             self.is_narrow = False
+            for text in rows[-1].findall(nodes.paragraph):
+                text.insert(0, _latex(r"\raggedright{}"))
             # A link to a row that isn't printed lands on the row around it.
             hidden = () if tree.shows_children(row) else rows_within(row.children)
             targets = [target for one in (row, *hidden) for target in _target(one.anchor)]
@@ -179,14 +182,18 @@ class DoctreeWriter:
                 # A cell can't hold all that a page can, nor break across pages.
                 below.append(self.entry(Line([Span(row.cells[0])]), row.notes))
             elif notes:
-                rows.append(nodes.row("", nodes.entry("", *notes, morecols=len(row.cells) - 1)))
+                # Filling the width keeps a short note from being aligned like the numbers.
+                start = _latex(rf"\leftskip={depth + 1}em\relax")
+                end = _latex(r"\par\nointerlineskip\hbox{\rule{\linewidth}{0pt}}")
+                cell = nodes.entry("", start, *notes, end, morecols=len(row.cells) - 1)
+                rows.append(nodes.row("", cell))
         if tree.total:
             rows.append(self.table_row([Span(it, tag="strong")] if it else [] for it in tree.total))
         head = self.table_row([column.title] for column in tree.columns)
         table = _table(head, rows, [column.width for column in tree.columns])
         if self.format == "latex":
             table["classes"] = ["longtable", "booktabs", "nocolorrows"]
-            yield from [_latex("\n\\begingroup\\small"), _column_spec(tree), table]
+            yield from [_latex(_TREE_STYLE), _column_spec(tree), table]
             yield _latex("\\endgroup\n")
         else:
             yield table
@@ -244,9 +251,9 @@ def _column_spec(tree: Tree) -> nodes.Node:
     from sphinx.addnodes import tabular_col_spec
 
     total = sum(column.width for column in tree.columns)
+    sides = (("left" if it.is_numeric else "right", it.width) for it in tree.columns)
     spec = "".join(
-        rf">{{\ragged{'left' if it.is_numeric else 'right'}\arraybackslash}}\X{{{it.width}}}{{{total}}}"
-        for it in tree.columns
+        rf">{{\ragged{side}\arraybackslash}}\X{{{width}}}{{{total}}}" for side, width in sides
     )
     return tabular_col_spec(spec=spec)
 

@@ -1,5 +1,6 @@
 """Content as HTML."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
@@ -27,12 +28,24 @@ from sphinxext.tfops.render.escaping import visible
 
 #: Content that only Sphinx can write: it highlights code, sets maths and knows every node.
 Delegated = Code | Formula | Authored
+#: Where a name may break in a narrow column.
+_SEPARATOR = re.compile(r"(?<=[_/])(?=[A-Za-z])")
 
 
 def _attributes(classes: str, anchor: str = "", names: str = "") -> str:
     text = f' class="{classes}"' if classes else ""
     text += f' id="{escape(anchor)}"' if anchor else ""
     return f'{text} data-names="{escape(visible(names))}"' if names else text
+
+
+def _lengths(tree: Tree) -> dict[int, int]:
+    """The longest text of each column, counted from 1. The first allows for its indent."""
+    lengths = {place: len(column.title) + 1 for place, column in enumerate(tree.columns, 1)}
+    for depth, row in tree._replace(prints_whole=True).printed():
+        for place, cell in enumerate(row.cells, 1):
+            size = len(plain_text(cell)) + (2 * depth if place == 1 else 0)
+            lengths[place] = max(lengths[place], size)
+    return lengths
 
 
 def _has_link(inlines: str | Iterable[Inline]) -> bool:
@@ -45,6 +58,7 @@ class HtmlWriter:
         """`delegate` appends to `out`; its second argument says whether within a line."""
         self.write = out.append
         self.delegate = delegate
+        self.is_narrow = False
 
     def blocks(self, contents: Iterable[Content]) -> None:
         for content in contents:
@@ -113,7 +127,8 @@ class HtmlWriter:
 
     def tree(self, tree: Tree) -> None:
         """A real table can't nest, nor open without a script."""
-        self.write(f'<div class="tf-layers tf-columns-{len(tree.columns)}">')
+        style = "".join(f"--tf-length-{place}:{size};" for place, size in _lengths(tree).items())
+        self.write(f'<div class="tf-layers tf-columns-{len(tree.columns)}" style="{style}">')
         self.tree_line([[column.title] for column in tree.columns], "tf-cells tf-titles")
         for row in tree.rows:
             self.tree_row(row)
@@ -123,7 +138,9 @@ class HtmlWriter:
 
     def tree_line(self, cells: Iterable[Sequence[Inline]], classes: str, tag: str = "p") -> None:
         self.write(f'<{tag} class="{classes}">')
+        self.is_narrow = True
         self.cells(cells)
+        self.is_narrow = False
         self.write(f"</{tag}>\n")
 
     def tree_row(self, row: TreeRow) -> None:
@@ -183,7 +200,9 @@ class HtmlWriter:
         else:
             opening += f"{title}>"
         if isinstance(content, str):
-            self.write(opening + escape(visible(content), False) + closing)
+            text = escape(visible(content), False)
+            self.write(opening + (_SEPARATOR.sub("<wbr/>", text) if self.is_narrow else text))
+            self.write(closing)
         else:
             self.write(opening)
             self.inlines(content)
