@@ -86,6 +86,22 @@ def test_a_long_model_says_each_thing_once_and_keeps_every_node(project):
     assert rows(explained, ".tf-defaults .tf-attr")[0].startswith("transpose_a = false")
 
 
+def test_a_branch_names_the_rows_that_hold_its_nodes(project, tf):
+    kernel = tf.ones([2, 2])
+
+    @tf.function
+    def choose(x):
+        return tf.cond(x[0, 0] > 0, lambda: tf.matmul(x, kernel, name="product"), lambda: -x)
+
+    graph = choose.get_concrete_function(tf.TensorSpec([None, 2])).graph
+    project.write("g.pb", graph.as_graph_def().SerializeToString())
+    page = project.graph("g.pb", view="model", no_diagram=True)
+    then = page.select_one(".tf-function")
+    linked = [page.find(id=link["href"][1:]) for link in then.select("a[href^='#layer-']")]
+    assert "cond/then/product" in [name for part in (then, *linked) for name in node_names(part)]
+    assert text_of(then.summary).endswith(" 1 node")
+
+
 def test_past_the_limit_a_bare_graph_opens_as_a_model_and_every_row_leads_somewhere(project):
     project.write("g.pbtxt", tower(10))
     project.page("index", project.directive("tf-graph", "g.pbtxt", max_nodes=30))

@@ -151,7 +151,11 @@ def test_tfnode_links_to_a_node_and_warns_when_it_is_gone(either_project):
     )
     build = p.build()
     found = {text: a["href"] for text, a in links(build.page()).items()}
-    assert found == {"product": "graph.html#node-net/product", "A net": "graph.html#graph-net"}
+    assert found == {
+        "product": "graph.html#node-net/product",
+        "b": "graph.html#input-net/b.3a.0",
+        "A net": "graph.html#graph-net",
+    }
     gone, no_graph = build.warnings
     assert "no node 'produce'; did you mean 'product'" in gone
     assert "did you mean 'net'" in no_graph

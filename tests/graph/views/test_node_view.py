@@ -134,7 +134,7 @@ def test_filters_and_the_limit_say_what_they_leave_out(either_project):
     options = {"include": "a p* s*", "exclude": "a", "max_nodes": 1, "view": "nodes"}
     page = either_project.graph(body=SMALL_GRAPH, **options)
     assert node_names(page) == ["product"]
-    assert [it["href"] for it in node(page, "product").select(".tf-row a")] == ["#layer-graph/sum"]
+    assert not node(page, "product").select(".tf-row a")
     assert "with 1 left" in text_of(page.select_one(".tf-notice"))
     assert "2 that the page's include and exclude patterns leave out" in text_of(page)
     assert rows(page, ".tf-footer .tf-row")[-1] == "ops in the file Placeholder 2, AddV2 1, Mul 1"

@@ -4,7 +4,17 @@ from collections.abc import Container, Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
-from sphinxext.tfops.render.content import Box, Content, Fold, Heading, Inline, Line, Span, code
+from sphinxext.tfops.render.content import (
+    Box,
+    Content,
+    Fold,
+    Heading,
+    Inline,
+    Line,
+    Span,
+    code,
+    joined,
+)
 from sphinxext.tfops.render.graph.context import MAX_SHORT_LIST, GraphContext
 from sphinxext.tfops.render.graph.node import destination_spans, render_node, source_spans
 from sphinxext.tfops.values import clipped, counted
@@ -65,9 +75,18 @@ class _Lister:
                 title = Span(block.title, "tf-scope")
                 yield self.body(block, [title, " of ", code(clipped(entry.name))])
 
+    def other_rows(self, block: Block) -> list[Inline]:
+        """A branch or a loop's body may hold whole layers, which have their own rows."""
+        context, view = self.context, self.context.view
+        home = view.layers.home if view.layers else {}
+        others = (it for it in block.walk() if it in view.listed and it not in self.listed)
+        layers = dict.fromkeys(home[entry] for entry in others if entry in home)
+        return [code(clipped(layer.label), link=context.link(layer)) for layer in layers]
+
     def body(self, block: Block, title: Sequence[Inline]) -> Fold:
         context = self.context
         inside = [entry for entry in block.walk() if entry in self.listed]
+        elsewhere = self.other_rows(block)
         arguments = [
             Line(destination_spans(context, Edge(one, 0)), "tf-output", code(clipped(one.name)))
             for one in block.arguments
@@ -80,10 +99,12 @@ class _Lister:
             *context.notes.get(block, ()),
             *([Box([Heading("Arguments"), *arguments], "tf-ends")] if arguments else ()),
             *self.nodes(block.entries),
+            *([Line([*joined(elsewhere)], label="nodes in")] if elsewhere else ()),
             *([Box([Heading("Results"), *results], "tf-ends")] if results else ()),
         ]
         total = len(context.view.listed)
         is_open = total <= MAX_SHORT_LIST or len(inside) > total / 2
         is_open = is_open or not context.notes.keys().isdisjoint([block, *inside])
-        summary = [*title, Span(f"  {counted(len(inside), 'node')}", "tf-quiet")]
+        count = sum(entry in context.view.listed for entry in block.walk())
+        summary = [*title, Span(f"  {counted(count, 'node')}", "tf-quiet")]
         return Fold(summary, children, "tf-group tf-function", context.anchor(block), is_open)
