@@ -170,13 +170,13 @@ class DoctreeWriter:
             self.is_narrow = True
             rows.append(self.table_row(row.cells))
             self.is_narrow = False
-            for text in rows[-1].findall(nodes.paragraph):
-                text.insert(0, _latex(r"\raggedright{}"))
             # A link to a row that isn't printed lands on the row around it.
             hidden = () if tree.shows_children(row) else rows_within(row.children)
             targets = [target for one in (row, *hidden) for target in _target(one.anchor)]
-            indent = _latex(rf"\hangindent={depth + 1}em\hspace*{{{depth}em}}")
-            next(rows[-1].findall(nodes.paragraph))[:0] = [indent, *targets]
+            texts = [*rows[-1].findall(nodes.paragraph)]
+            texts[0][:0] = [_latex(rf"\leftskip={depth}em\relax{{}}"), *targets]
+            for text in texts:
+                text.insert(0, _latex(r"\raggedright{}"))
             notes = self.blocks(row.notes)
             if not all(isinstance(note, nodes.paragraph) for note in notes):
                 # A cell can't hold all that a page can, nor break across pages.
