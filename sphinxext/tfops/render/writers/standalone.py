@@ -21,7 +21,7 @@ a { color: light-dark(#0b57d0, #8ab4f8); }
 def standalone_page(title: str, contents: Iterable[Content]) -> str:
     body: list[str] = []
 
-    def as_text(content: Delegated, is_inline: bool) -> None:
+    def as_text(content: Delegated) -> None:
         if isinstance(content, Code):
             body.append(f"<pre>{escape(visible_lines(content.text))}</pre>\n")
         else:  # A formula in a custom op's note.
