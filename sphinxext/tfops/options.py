@@ -123,3 +123,11 @@ GRAPH_OPTIONS = {
     "no-diagram": Option("Leave out the diagram."),
     "infer-shapes": Option("Have TensorFlow infer the shapes of the ops that have no rule here."),
 }
+#: Shared by ``tf-graph-diff`` and ``tfops diff``.
+DIFF_OPTIONS = {
+    "signature": GRAPH_OPTIONS["signature"]._replace(
+        help="Compare only this signature or saved function. By default the inputs and outputs of "
+        "all are compared, and the layers of `serving_default`."
+    ),
+    **{name: GRAPH_OPTIONS[name] for name in ("tags", "input-shapes", "strings")},
+}

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sphinxext.tfops import __version__
-from sphinxext.tfops.options import GRAPH_OPTIONS, text
+from sphinxext.tfops.options import DIFF_OPTIONS, GRAPH_OPTIONS, Option, text
 
 _COMMANDS = {
     "check": (
@@ -26,6 +26,17 @@ exit status:
   tfops show saved_model/ --signature serving_default
   tfops show frozen.pb --view model --include 'conv1/*'
   tfops show frozen.pb -o page/""",
+    ),
+    "diff": (
+        "Say what changed between two models, and whether it breaks their callers.",
+        """\
+  tfops diff models/1 models/2
+  tfops diff old.pb new.pb --json
+
+exit status:
+  0  nothing changed
+  1  something did
+  2  not a readable graph""",
     ),
     "op": (
         "Print an op's entry.",
@@ -53,8 +64,7 @@ def _path(value: str) -> Path:
     return Path(value)
 
 
-def _add_graph_option(command: argparse.ArgumentParser, name: str) -> None:
-    option = GRAPH_OPTIONS[name]
+def _add_option(command: argparse.ArgumentParser, name: str, option: Option) -> None:
     shared = {"dest": name, "default": argparse.SUPPRESS, "help": option.help.replace("`", "")}
     if option.parse is None:
         command.add_argument(f"--{name}", action="store_true", **shared)  # type: ignore[arg-type]
@@ -78,7 +88,7 @@ def parser() -> argparse.ArgumentParser:
     )
     main.add_argument("--version", action="version", version=f"tfops {__version__}")
     subparsers = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    check, show, op, dump = (
+    check, show, diff, op, dump = (
         subparsers.add_parser(
             name,
             help=summary,
@@ -90,9 +100,14 @@ def parser() -> argparse.ArgumentParser:
     )
     for command in (check, show):
         command.add_argument("path", type=_path, metavar="PATH", help="A graph's file or folder.")
+    for name in ("old", "new"):
+        diff.add_argument(name, type=_path, metavar=name.upper(), help=f"The {name} graph.")
+    for name, option in DIFF_OPTIONS.items():
+        _add_option(diff, name, option)
+    diff.add_argument("--json", action="store_true", help="Print JSON.")
     op.add_argument("name", metavar="NAME", help="The op's name.")
     dump.add_argument("path", type=_path, metavar="LIB", help="A custom-op library.")
-    for command in (check, show, op):
+    for command in (check, show, diff, op):
         command.add_argument(
             "--source",
             action="append",
@@ -101,13 +116,13 @@ def parser() -> argparse.ArgumentParser:
             metavar="PATH",
             help="A file or folder that defines more ops. May be repeated; later ones win.",
         )
-    _add_graph_option(check, "tags")
+    _add_option(check, "tags", GRAPH_OPTIONS["tags"])
     check.add_argument(
         "--target-version", metavar="RELEASE", help="Also check against this release."
     )
     check.add_argument("--json", action="store_true", help="Print JSON.")
-    for name in GRAPH_OPTIONS:
-        _add_graph_option(show, name)
+    for name, option in GRAPH_OPTIONS.items():
+        _add_option(show, name, option)
     show.add_argument(
         "--python",
         action="store_true",

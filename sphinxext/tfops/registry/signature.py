@@ -13,11 +13,11 @@ def arg_type(arg: Arg) -> str:
     return f"{arg.number_attr} × {text}" if arg.number_attr else text
 
 
-def governing_attrs(op: Op) -> set[str]:
+def governing_attrs(op: Op, *, inputs_only: bool = False) -> set[str]:
     """The attributes that type, count or list the types of the op's arguments."""
     return {
         attr
-        for arg in (*op.inputs, *op.outputs)
+        for arg in (op.inputs if inputs_only else (*op.inputs, *op.outputs))
         for attr in (arg.type_attr, arg.number_attr, arg.type_list_attr)
         if attr
     }

@@ -19,6 +19,7 @@ from sphinxext.tfops.sphinx import (
     settings,
     writing,
 )
+from sphinxext.tfops.sphinx.directives.diff import DiffDirective
 from sphinxext.tfops.sphinx.directives.graph import GraphDirective
 from sphinxext.tfops.sphinx.directives.ops import OpDirective, OpIndexDirective, OpsDirective
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
@@ -34,6 +35,7 @@ DIRECTIVES = {
     "tf-ops": OpsDirective,
     "tf-op-index": OpIndexDirective,
     "tf-graph": GraphDirective,
+    "tf-graph-diff": DiffDirective,
 }
 
 

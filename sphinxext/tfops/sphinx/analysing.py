@@ -28,6 +28,10 @@ def analyse_pages(app: Sphinx, env: BuildEnvironment) -> None:
             from sphinxext.tfops.sphinx.graphs import check_graphs
 
             check_graphs(domain, name)
+        if domain.pages[name].diffs:
+            from sphinxext.tfops.sphinx.diffs import check_diffs
+
+            check_diffs(domain, name)
         domain.pages[name].nodes = domain.pages[name].nodes or {}
     domain.forget_derived()
     # What is a duplicate depends on the builder, if blocks are conditional.

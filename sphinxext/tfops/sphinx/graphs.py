@@ -17,15 +17,19 @@ from sphinxext.tfops.sphinx.warnings import Cause, warn
 from sphinxext.tfops.sphinx.workspace import real_path
 
 
-def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysis, View]:
-    """Raises InputError."""
+def analyses_of(domain: TensorFlowDomain) -> Analyses:
     workspace = domain.workspace
     if workspace.analyses is None:
         seconds = workspace.config.tfops_tensorflow_timeout
         jobs = JobSettings(private_folder(), seconds, not workspace.is_fresh)
         workspace.analyses = Analyses(domain.registry, jobs)
+    return workspace.analyses
+
+
+def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysis, View]:
+    """Raises InputError."""
     text = request.body.text() if request.body else None
-    analysis = workspace.analyses.of(Origin.of(real_path(request.path), text, request.options))
+    analysis = analyses_of(domain).of(Origin.of(real_path(request.path), text, request.options))
     return analysis, analysis.view({**request.options, "noted": request.note_targets})
 
 

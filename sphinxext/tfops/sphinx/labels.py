@@ -17,7 +17,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinxext.tfops.render.anchors import OP_PREFIX, graph_anchor, op_anchor
 from sphinxext.tfops.sphinx.conditions import conditions_of
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.placeholders import graph_body, op_body
+from sphinxext.tfops.sphinx.placeholders import diff_body, graph_body, op_body
 from sphinxext.tfops.sphinx.records import Label
 
 
@@ -45,6 +45,12 @@ def record_targets(app: Sphinx, doctree: nodes.document) -> None:
                 graph_anchor(request.name),
             )
             page.labels.append(Label(name, anchor, title, conditions, is_graph_name=True))
+
+    for diff in doctree.findall(diff_body):
+        anchors = ((name, doctree.nameids[name]) for name in diff["names"])
+        page.labels += (
+            Label(name, it, diff["title"], conditions_of(diff)) for name, it in anchors if it
+        )
 
     conditional = {}
     for body in doctree.findall(op_body):

@@ -11,22 +11,26 @@ from sphinx.application import Sphinx
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.address import address_of
+from sphinxext.tfops.graph.diff.opening import SideError
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.render.anchors import graph_anchor, op_anchor
 from sphinxext.tfops.render.content import Authored, Box, Content, Line
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.diff import render_diff
 from sphinxext.tfops.render.graph.page import render_graph
 from sphinxext.tfops.render.op.entry import render_op
 from sphinxext.tfops.render.op.index import render_op_index
 from sphinxext.tfops.render.writers.doctree import DoctreeWriter
 from sphinxext.tfops.render.writers.words import texts
 from sphinxext.tfops.sphinx.assets import USES_ASSETS
+from sphinxext.tfops.sphinx.diffs import open_diff
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graphs import open_graph
 from sphinxext.tfops.sphinx.placeholders import (
     authored,
+    diff_body,
     graph_body,
     html_content,
     op_body,
@@ -63,6 +67,8 @@ class PageContent:
                 content = self.op(node)
             elif isinstance(node, graph_body):
                 content = self.graph(node)
+            elif isinstance(node, diff_body):
+                content = self.diff(node)
             else:
                 content = self.index(node)
             written = self.write(content, node)
@@ -142,6 +148,15 @@ class PageContent:
             self.domain.workspace.warn_once(Cause.DIAGRAM, f"{error}; {remedy}", request.location)
 
         return [render_graph(context, caption, self.diagram_settings(request), on_diagram_error)]
+
+    def diff(self, node: placeholder) -> list[Content]:
+        try:
+            diff = open_diff(self.domain, node["request"])
+        except SideError:
+            notice = "These graphs could not be compared; the build's log says why."
+            return [Box([Line([notice], "tf-notice")], "tf-graph")]
+        caption = [Box([Authored(part)], "tf-caption") for part in _authored(node)]
+        return [render_diff(diff, caption, "strings" in node["request"].options)]
 
     def diagram_settings(self, request: GraphRequest) -> DiagramSettings | None:
         if "no-diagram" in request.options or self.builder.format not in ("html", "latex"):

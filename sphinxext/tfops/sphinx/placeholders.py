@@ -20,6 +20,10 @@ class graph_body(placeholder):
     """Has "request" and "title"."""
 
 
+class diff_body(placeholder):
+    """Has "request" and "title"."""
+
+
 class authored(nodes.Element):
     """A piece of the author's text. In a graph, "target" is what it is a note on."""
 

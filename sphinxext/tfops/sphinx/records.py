@@ -34,6 +34,16 @@ class GraphRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class DiffRequest:
+    """One ``tf-graph-diff`` directive. The old graph comes first."""
+
+    location: str
+    written_paths: tuple[str, ...]
+    paths: tuple[Path, ...]
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class OpSection:
     members: tuple[str, ...]
     location: str
@@ -57,6 +67,7 @@ class Label:
 class Page:
     ops: dict[str, OpSection] = field(default_factory=dict)
     graphs: list[GraphRequest] = field(default_factory=list)
+    diffs: list[DiffRequest] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     #: Place in `graphs` → node name → anchor, or nothing for an unlisted node. None until analysed.
     nodes: dict[int, dict[str, str]] | None = None

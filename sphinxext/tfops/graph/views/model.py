@@ -28,6 +28,8 @@ FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
 SUMMARY, LAYERS, MODEL, NODES = VIEWS
 #: The remark on an output that measures the model.
 MEASURE = "a loss or metric"
+#: The remark on an input that has a default.
+OPTIONAL = "optional"
 
 
 class ViewOptions(NamedTuple):

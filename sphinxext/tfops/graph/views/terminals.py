@@ -10,7 +10,7 @@ from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, dims_of, same_
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.flow import sources_of
 from sphinxext.tfops.graph.views.interface import Interface
-from sphinxext.tfops.graph.views.model import MEASURE, Edge, Terminal
+from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Edge, Terminal
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 _FindEdge = Callable[[Endpoint], Edge | None]
@@ -76,7 +76,7 @@ def _remark_on_input(parts: Sequence[Wired], needed: set[Wired], sources: set[Wi
     if needed.isdisjoint(parts):
         return "the outputs don't depend on it"
     if parts[0].node.op == traits.OPTIONAL_PLACEHOLDER:
-        return "optional"
+        return OPTIONAL
     if parts[0].constant:
         return "if not fed, the graph uses a stored value"
     if parts[0] not in sources:

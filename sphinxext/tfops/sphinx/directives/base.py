@@ -10,6 +10,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from sphinxext.tfops.options import NUL_MESSAGE, Option, has_nul
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.placeholders import authored
 from sphinxext.tfops.sphinx.warnings import Cause, warn
 
 
@@ -45,6 +46,15 @@ class Directive(SphinxDirective):
         path = Path(folder, written.lstrip("/"))
         outside = Path(os.path.expanduser(written))  # noqa: PTH111  (pathlib's can raise)
         return outside if outside.is_absolute() and not os.path.lexists(path) else path
+
+    def add_caption(self, node: nodes.Element, title: str) -> None:
+        """`title` is what a ``:ref:`` to the node shows if it has no caption."""
+        written = self.options.get("caption", "")
+        caption = nodes.paragraph(written, "", *self.parse_inline(written)[0])
+        self.set_source_info(caption)
+        if caption.children:
+            node += authored("", caption)
+        node["title"] = caption.astext() or title
 
     def warn(self, cause: Cause, message: str) -> None:
         warn(cause, message, self.get_location())

@@ -53,12 +53,7 @@ class GraphDirective(Directive):
         self.set_source_info(node)
         notes = [*self.notes()] if written else []
         node += notes
-        written_caption = self.options.get("caption", "")
-        caption = nodes.paragraph(written_caption, "", *self.parse_inline(written_caption)[0])
-        self.set_source_info(caption)
-        if caption.children:
-            node += authored("", caption)
-        node["title"] = caption.astext() or self.options.get("name") or written or "the graph"
+        self.add_caption(node, self.options.get("name") or written or "the graph")
         request = node["request"] = GraphRequest(
             self.get_location(),
             written,

@@ -1,0 +1,50 @@
+"""``tfops diff``."""
+
+import json
+from argparse import Namespace
+
+from sphinxext.tfops.cli.common import OK, CommandError, Result, read_registry
+from sphinxext.tfops.graph.analysis import Analyses
+from sphinxext.tfops.graph.diff import Diff
+from sphinxext.tfops.graph.diff.opening import SideError, compare_files
+from sphinxext.tfops.render.graph.diff import change_text, render_diff
+from sphinxext.tfops.render.writers.terminal import terminal_text
+
+_CHANGED = 1
+
+
+def run(arguments: Namespace) -> Result:
+    given, paths = vars(arguments), (arguments.old, arguments.new)
+    try:
+        diff = compare_files(Analyses(read_registry(arguments.source)), paths, given)
+    except SideError as error:
+        raise CommandError(error.cause.about(paths[error.side])) from None
+    strings, status = "strings" in given, _CHANGED if diff.changes else OK
+    if arguments.json:
+        return json.dumps(_json(diff, strings), indent=2) + "\n", status
+    return terminal_text([render_diff(diff, (), strings)]), status
+
+
+def _json(diff: Diff, strings: bool) -> dict[str, object]:
+    views = {"old": diff.old.view, "new": diff.new.view}
+    return {
+        "breaking": diff.is_breaking,
+        "changes": [
+            {
+                "change": change.change,
+                "what": change.what,
+                "name": change.name,
+                "breaking": change.is_breaking,
+                "signature": change.signature or None,
+                "detail": change_text(change, strings),
+            }
+            for change in diff.changes
+        ],
+        "parameters": {
+            side: view.parameters.count if view and view.parameters else None
+            for side, view in views.items()
+        },
+        "multiply_adds": {
+            side: view.cost.total if view and view.cost else None for side, view in views.items()
+        },
+    }
