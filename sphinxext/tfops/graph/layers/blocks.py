@@ -37,7 +37,7 @@ def arranged(layers: Sequence[Layer], limit: int = MAX_SIDE_BY_SIDE) -> list[Lay
         if item.children:
             is_shown_open = sizes[index] > half and room >= _MIN_ROOM and not item.is_block
             children = arranged(item.children, room if is_shown_open else MAX_SIDE_BY_SIDE)
-            items[index] = _with_children(item, children)
+            items[index] = with_children(item, children)
     return items
 
 
@@ -46,13 +46,13 @@ def pruned(layers: Sequence[Layer], kept: Container[Layer]) -> list[Layer]:
     found = []
     for layer in layers:
         if children := pruned(layer.children, kept):
-            found.append(_with_children(layer, children))
+            found.append(with_children(layer, children))
         elif layer in kept:
             found.append(layer)
     return found
 
 
-def _with_children(layer: Layer, children: list[Layer]) -> Layer:
+def with_children(layer: Layer, children: list[Layer]) -> Layer:
     if children == layer.children:
         return layer
     copy = total_up(replace(layer, children=children))

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
-from sphinxext.tfops.graph.layers.build import with_children
+from sphinxext.tfops.graph.layers.blocks import with_children
 from sphinxext.tfops.graph.layers.dataflow import Dataflow
-from sphinxext.tfops.graph.layers.kinds import main_ops
 from sphinxext.tfops.graph.layers.model import Layer
-from sphinxext.tfops.graph.layers.run import Run
+from sphinxext.tfops.graph.layers.summary import main_ops
 from sphinxext.tfops.graph.sketch.model import Piece
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.walks import reach
@@ -85,7 +84,7 @@ def piece_of(layer: Layer, steps: Set[Entry], flow: Dataflow, home: Mapping[Entr
         own = by_leaf.get(whole, [])
         if len(own) in (0, len(whole.steps)):
             return whole if own else None
-        kind = whole.kind if whole.kind.is_recognised else main_ops(Run(flow, own))
+        kind = whole.kind if whole.kind.is_recognised else main_ops(own)
         return replace(whole, kind=kind, steps=own, exits=[], output=Edge(own[-1], 0))
 
     found = part(layer) or layer

@@ -86,7 +86,9 @@ def require_fit(
         )
 
 
-def new_misfit(plain: Shapes, fixed: Shapes, needed: Container[Wired]) -> tuple[str, Misfit] | None:
+def new_misfit(
+    plain: Shapes, fixed: Shapes, needed: Container[Wired] | None
+) -> tuple[str, Misfit] | None:
     """The first node or argument, on the way to the outputs, that fits only `plain`'s inputs."""
     known = {place for place, _ in _misfits(plain, None)}
     found = ((place[1], misfit) for place, misfit in _misfits(fixed, needed) if place not in known)

@@ -1,10 +1,7 @@
 """Finds a shape to call a model with, where the file doesn't give an input's rank."""
 
-from contextlib import suppress
-
-from sphinxext.tfops.errors import ChoiceError
 from sphinxext.tfops.graph.shapes.inference import Shapes
-from sphinxext.tfops.graph.views.input_shapes import require_fit
+from sphinxext.tfops.graph.views.input_shapes import new_misfit
 from sphinxext.tfops.graph.views.model import Terminal, View
 from sphinxext.tfops.graph.views.terminals import endpoints_of
 from sphinxext.tfops.values import Shape
@@ -18,8 +15,7 @@ def fitting_shape(plain: Shapes, view: View, inputs: list[Terminal]) -> Shape | 
     fed, fetched = (endpoints_of(view.program, ends) for ends in (inputs, view.outputs))
     for dims in _TRIALS:
         trial = shapes.feeding(dict.fromkeys(fed, dims))
-        with suppress(ChoiceError):
-            require_fit(shapes, trial, ())
-            if all(trial.main.fact(end).dims is not None for end in fetched):
-                return Shape(dims)
+        is_followed = all(trial.main.fact(end).dims is not None for end in fetched)
+        if is_followed and not new_misfit(shapes, trial, None):
+            return Shape(dims)
     return None

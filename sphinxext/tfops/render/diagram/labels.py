@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.layers.build import total_up
 from sphinxext.tfops.graph.layers.model import Kind, Layer, Loop
+from sphinxext.tfops.graph.layers.totals import total_up
 from sphinxext.tfops.graph.sketch.model import Box, Sketch
 from sphinxext.tfops.graph.views.model import Terminal
 from sphinxext.tfops.render.graph.layers import output_text

@@ -1,6 +1,5 @@
 """Content as HTML."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
