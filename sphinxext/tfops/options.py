@@ -10,6 +10,7 @@ from sphinxext.tfops.values import Shape
 NUL_MESSAGE = "holds a NUL character; remove it"
 
 VIEWS = ("summary", "layers", "model", "nodes")
+RUNTIMES = {"tflite": "TensorFlow Lite", "tfjs": "TensorFlow.js", "onnx": "ONNX", "xla": "XLA"}
 
 
 class Option(NamedTuple):
@@ -45,6 +46,13 @@ def _view(value: str | None) -> str:
     if view not in VIEWS:
         raise ValueError("the views are summary, layers, model and nodes")
     return view
+
+
+def _runtimes(value: str | None) -> tuple[str, ...]:
+    names = words(text(value).lower())
+    if not names or not RUNTIMES.keys() >= {*names}:
+        raise ValueError("the runtimes are tflite, tfjs, onnx and xla")
+    return names
 
 
 def _count(value: str | None) -> int:
@@ -109,6 +117,11 @@ GRAPH_OPTIONS = {
         "Shapes for inputs, by key, node or tensor name: `image=1x224x224x3 ids=?x128`.",
         "SHAPES",
         _input_shapes,
+    ),
+    "runtimes": Option(
+        "Say what stops the model from converting to each: `tflite`, `tfjs`, `onnx`, `xla`.",
+        "NAMES",
+        _runtimes,
     ),
     "include": Option(
         "Show only the nodes and layers whose names match one of these globs.", "GLOBS", words

@@ -17,6 +17,7 @@ from sphinxext.tfops.cli.show_json import view_json
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.address import address_of
 from sphinxext.tfops.graph.analysis import Analyses
+from sphinxext.tfops.graph.compat.runtimes import verdicts_on
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.views.model import View
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
@@ -40,6 +41,7 @@ def run(arguments: Namespace) -> Result:
             origin = Origin.of(path.resolve().parent, require_utf8(file_text(path)), given)
         analysis = Analyses(registry).of(origin)
         view = analysis.view(given)
+        verdicts = verdicts_on(view, given)
     if view.problem:
         complain(view.problem.about(path))
     if view.cost and view.cost.total is None and (advice := _to_count_cost(view)):
@@ -49,7 +51,9 @@ def run(arguments: Namespace) -> Result:
         return json.dumps(view_json(view), indent=2) + "\n", OK
     address = address_of(analysis.graph, path, str(path))
     links = web_links(registry)
-    context = GraphContext(analysis, view, "graph", links, "strings" in given, address=address)
+    context = GraphContext(
+        analysis, view, "graph", links, "strings" in given, address=address, verdicts=verdicts
+    )
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
     diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
     content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]

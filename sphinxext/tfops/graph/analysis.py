@@ -63,6 +63,8 @@ class Analysis:
         """`given` has the parsed value of each option that was used. Raises InputError."""
         options, selection = view_options(given)
         views = self._views_of(options._replace(view=""))
+        if "runtimes" in given:
+            views.of(MODEL)  # Refuses calls that expand too far to be judged.
         if options.view or views.default == MODEL:
             return select(views.of(options.view), selection)
         is_whole = not selection.include and not selection.exclude

@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.address import address_of
+from sphinxext.tfops.graph.compat.runtimes import verdicts_on
 from sphinxext.tfops.graph.diff.opening import SideError
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, Targets
@@ -124,6 +125,7 @@ class PageContent:
         graph_id = self.graph_id(request)
         try:
             analysis, view = open_graph(self.domain, request)
+            verdicts = verdicts_on(view, request.options)
         except InputError:
             notice = Line(["This graph could not be shown; the build's log says why."], "tf-notice")
             return [Box([notice], "tf-graph", graph_anchor(graph_id))]
@@ -140,7 +142,7 @@ class PageContent:
         strings = "strings" in request.options
         address = address_of(analysis.graph, request.path, request.written_path)
         context = GraphContext(
-            analysis, view, graph_id, self.links(node["docname"]), strings, notes, address
+            analysis, view, graph_id, self.links(node["docname"]), strings, notes, address, verdicts
         )
 
         def on_diagram_error(error: InputError) -> None:

@@ -32,6 +32,10 @@ OLDEST_VARIABLE = "Variable"
 VARIABLES = frozenset({OLDEST_VARIABLE, "VariableV2", HANDLE})
 REFERENCE_ASSIGN = "Assign"
 OVERWRITES = frozenset({REFERENCE_ASSIGN, ASSIGN})
+#: They change the variable that is their first input.
+WRITERS = re.compile(
+    r"(Ref|Xla)?Assign.*|Resource(?!Gather).*|Scatter(Nd)?(Add|Sub|Update)|Apply.*"
+)
 RESTORES = ops("Restore RestoreV2 RestoreSlice")
 #: They read part of a variable straight from its handle.
 PARTIAL_READS = ops("ResourceGather ResourceGatherNd")

@@ -8,6 +8,7 @@ from functools import cached_property
 from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.checks.finding import Finding
+from sphinxext.tfops.graph.compat.runtimes import Verdict
 from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.privacy import key_constants
@@ -57,6 +58,7 @@ class GraphContext:
     notes: Mapping[Target, Sequence[Content]] = field(default_factory=dict)
     #: None for a graph that no reader can load from a file.
     address: Address | None = None
+    verdicts: Sequence[Verdict] = ()
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
     sources: dict[tuple[Edge, Layer | None], Sequence[Inline]] = field(default_factory=dict)
     #: The ops of the nodes that have been written so far.

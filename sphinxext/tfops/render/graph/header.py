@@ -22,6 +22,7 @@ from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.faults import fault_rows
 from sphinxext.tfops.render.graph.labels import label_rows
 from sphinxext.tfops.render.graph.needs import needs_in_short, needs_lines
+from sphinxext.tfops.render.graph.runtimes import runtime_rows
 from sphinxext.tfops.render.graph.signatures import names, signature_rows
 from sphinxext.tfops.render.graph.terminals import terminal_rows
 from sphinxext.tfops.values import byte_size, clipped, counted, rounded_count
@@ -42,6 +43,7 @@ def render_header(context: GraphContext) -> Box:
         Line([_size(context)], label="size"),
         *_assets(context),
         *needs_in_short(context.analysis),
+        *runtime_rows(context),
         *fault_rows(context),
         _fold(context),
     ]

@@ -1,0 +1,1 @@
+"""Runs the real converters, on one-op probes and on whole models."""

@@ -1,0 +1,46 @@
+"""Sets up a converter's environment, and has it do some jobs."""
+
+import json
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent
+
+
+def python_for(runtime: str, work: Path) -> Path:
+    """A converter with a requirements file gets an environment of its own."""
+    requirements = FOLDER / f"{runtime}.txt"
+    if not requirements.exists():
+        return Path(sys.executable)
+    home = work / f"venv-{runtime}"
+    python, stamp = home / "bin" / "python", home / "installed"
+    if not stamp.exists() or stamp.read_text() != requirements.read_text():
+        venv.create(home, with_pip=True)
+        # The file names every package: the converters' own requirements are far wider.
+        install = ["-m", "pip", "install", "-q", "--no-deps", "-r", str(requirements)]
+        subprocess.run([python, *install], check=True)
+        stamp.write_text(requirements.read_text())
+    return python
+
+
+def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
+    """Each job with its result. Results are kept beside the jobs, so a run can be resumed."""
+    wanted = [*map(json.loads, jobs.read_text().splitlines())]
+    results = jobs.with_name(f"{jobs.stem}-{runtime}.jsonl")
+    results.touch()
+    python = python_for(runtime, jobs.parent)
+    command = [str(python), "-m", "runtimes.trials", runtime, kind, str(jobs), str(results)]
+    environment = {**os.environ, "PYTHONPATH": str(FOLDER.parent)}
+    with results.with_suffix(".log").open("a") as log:
+        while results.read_text().count("\n") < len(wanted):
+            subprocess.run(command, cwd=jobs.parent, env=environment, stdout=log, stderr=log)
+            if results.read_text().endswith(" "):
+                with results.open("a") as file:
+                    file.write(json.dumps({"standing": "refused", "crashed": True}) + "\n")
+            elif results.read_text().count("\n") < len(wanted):
+                sys.exit(f"The converter doesn't start; see {log.name}")
+    return [*zip(wanted, map(json.loads, results.read_text().splitlines()), strict=False)]

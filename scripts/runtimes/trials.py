@@ -1,0 +1,61 @@
+"""Runs in a converter's own environment, which has TensorFlow but not this package.
+
+``python -m runtimes.trials RUNTIME probes|models JOBS RESULTS`` does the jobs that have no result
+yet. A converter may crash or hang, so each job is noted before it starts.
+"""
+
+import base64
+import json
+import signal
+import sys
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+_SECONDS = {"probes": 30, "models": 600}
+
+
+class Probe(NamedTuple):
+    op: str
+    graph_def: Any
+    #: A value for each placeholder, by its tensor's name.
+    inputs: Mapping[str, Any]
+    outputs: list[str]
+
+    def function(self) -> Any:
+        """As a concrete function of its inputs."""
+        whole = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(self.graph_def, name=""), [])
+        return whole.prune([*self.inputs], self.outputs)
+
+
+def _probe(job: Mapping[str, Any]) -> Probe:
+    def value(text: str) -> Any:
+        proto = tf.make_tensor_proto(0)
+        proto.ParseFromString(base64.b64decode(text))
+        return tf.constant(tf.make_ndarray(proto), proto.dtype)
+
+    graph_def = tf.compat.v1.GraphDef.FromString(base64.b64decode(job["graph"]))
+    inputs = {name: value(text) for name, text in job["inputs"].items()}
+    return Probe(job["op"], graph_def, inputs, job["outputs"])
+
+
+def main(runtime: str, kind: str, jobs: str, results: str) -> None:
+    converter = import_module(f"runtimes.{runtime}")
+    done = Path(results).read_text().count("\n")
+    with Path(results).open("a", buffering=1) as file:
+        for job in map(json.loads, Path(jobs).read_text().splitlines()[done:]):
+            file.write(" ")
+            file.flush()
+            signal.alarm(_SECONDS[kind])
+            if kind == "probes":
+                found = {"standing": converter.try_probe(_probe(job))}
+            else:
+                found = converter.try_model(job)
+            file.write(json.dumps({**found, "converter": converter.version()}) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What each converter does with particular ops, where a one-op probe can't tell."""

@@ -1,0 +1,69 @@
+"""The rows that say what stops a model from converting to each runtime."""
+
+from collections.abc import Iterator, Sequence
+
+from sphinxext.tfops.graph.compat.runtimes import Obstacle, Verdict
+from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.views.model import Entry
+from sphinxext.tfops.options import RUNTIMES
+from sphinxext.tfops.registry.runtimes import Standing, support
+from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined
+from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.values import and_more, clipped, counted
+
+MAX_OBSTACLES = 50
+_MAX_PLACES = 4
+_MAX_NAMED = 3
+
+
+def runtime_rows(context: GraphContext) -> Iterator[Content]:
+    for verdict in context.verdicts:
+        title = RUNTIMES[verdict.runtime]
+        short = Line([Span(title, tag="strong"), ": ", in_short(verdict)], "tf-runtime")
+        if verdict.obstacles:
+            yield Fold(short.content, [*obstacle_lines(context, verdict)], "tf-more tf-runtime")
+        else:
+            yield short._replace(content=[*short.content, " ", _source(verdict)])
+
+
+def in_short(verdict: Verdict) -> str:
+    def named(standing: Standing) -> str:
+        ops = verdict.ops(standing)
+        return ", ".join(map(clipped, ops)) if len(ops) <= _MAX_NAMED else counted(len(ops), "op")
+
+    refused, select, unknown = map(named, (Standing.REFUSED, Standing.SELECT, Standing.UNKNOWN))
+    parts = [
+        refused and f"stopped by {refused}",
+        select and f"needs Select TF ops for {select}",
+        "" if verdict.blockers else "no known obstacle",
+        unknown and f"unknown for {unknown}",
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def obstacle_lines(context: GraphContext, verdict: Verdict) -> Iterator[Line]:
+    for one in verdict.obstacles[:MAX_OBSTACLES]:
+        op = code(clipped(one.op), link=context.op_link(one.op))
+        reason: Sequence[Inline] = [" ", *context.markdown(one.reason)] if one.reason else ()
+        label = "Select TF" if one.standing is Standing.SELECT else one.standing.name.lower()
+        yield Line([op, *reason, ", in ", *_places(context, one)], label=label)
+    if more := and_more(len(verdict.obstacles), MAX_OBSTACLES):
+        yield Line([more.strip()], label="")
+    yield Line([_source(verdict)], label="")
+
+
+def places(context: GraphContext, obstacle: Obstacle) -> list[Entry | Layer]:
+    """The layers that hold an obstacle, and those of its nodes that are in none."""
+    home = context.view.layers.home if context.view.layers else {}
+    return [*dict.fromkeys(home.get(entry, entry) for entry in obstacle.entries)]
+
+
+def _places(context: GraphContext, obstacle: Obstacle) -> Iterator[Inline]:
+    found = places(context, obstacle)
+    yield from joined(code(clipped(it.name), link=context.link(it)) for it in found[:_MAX_PLACES])
+    yield and_more(len(found), _MAX_PLACES)
+
+
+def _source(verdict: Verdict) -> Span:
+    found = support(verdict.runtime)
+    return Span(f"(by trials of {found.converter}, {found.date})", "tf-quiet")
