@@ -5,4 +5,6 @@ import sys
 from sphinxext.tfops.registry.errata import key_of
 
 if __name__ == "__main__":
-    print(key_of(sys.stdin.read().split()))
+    if not (words := sys.stdin.read().split()):
+        sys.exit("no words on standard input; paste them as the source has them")
+    print(key_of(words))
