@@ -4,12 +4,8 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.ops.helpers.slices import MASKS
 from sphinxext.tfops.graph.ops.privacy import is_private_attr
-<<<<<<< HEAD
 from sphinxext.tfops.graph.views.explain import attr_meaning
-=======
-from sphinxext.tfops.graph.ops.slices import MASKS
 from sphinxext.tfops.graph.views.model import Entry
->>>>>>> table
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined

@@ -134,13 +134,8 @@ def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]
         taken = edges[position : position + (slot.length or 0)]
         position += len(taken)
         for index, edge in enumerate(taken):
-<<<<<<< HEAD
-            spans = source_spans(context, edge)
-            if meaning := explain.input_meaning(entry, slot.arg.name, context.hidden_constants):
-=======
             spans = source_spans(context, edge, layer)
-            if meaning := explain.input_meaning(wired, slot.arg.name, edge):
->>>>>>> table
+            if meaning := explain.input_meaning(entry, slot.arg.name, context.hidden_constants):
                 spans = [*spans, " ", Span(meaning, "tf-note")]
             yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
     for index, edge in enumerate(edges[position:], position):
