@@ -90,7 +90,7 @@ def parser() -> argparse.ArgumentParser:
     )
     for command in (check, show):
         command.add_argument("path", type=_path, metavar="PATH", help="A graph's file or folder.")
-    op.add_argument("name", metavar="NAME", help="The op's name.")
+    op.add_argument("name", metavar="NAME", help="The op's name, or a Python function's.")
     dump.add_argument("path", type=_path, metavar="LIB", help="A custom-op library.")
     for command in (check, show, op):
         command.add_argument(

@@ -78,6 +78,19 @@ class Prose:
 
 
 @dataclass(frozen=True, slots=True)
+class Kernel:
+    """One registration in C++. Where it can't be read it has no device, and perhaps no op."""
+
+    op: str = ""
+    device: str = ""
+    #: Type attributes, each with the one dtype that the kernel takes for it.
+    types: tuple[tuple[str, str], ...] = ()
+    is_labelled: bool = False
+    #: It stands in an ``#if`` that the build decides.
+    is_conditional: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """What one file or folder says about ops."""
 
@@ -85,3 +98,4 @@ class Source:
     prose: Mapping[str, Prose] = field(default_factory=dict)
     go_functions: Mapping[str, str] = field(default_factory=dict)
     diagnostics: tuple[Diagnostic, ...] = ()
+    kernels: tuple[Kernel, ...] = ()

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sphinxext.tfops.registry import bundled, notes
 from sphinxext.tfops.registry.categories import CUSTOM, EXTERNAL
-from sphinxext.tfops.registry.model import Attr, Op, Prose, Side, Source
+from sphinxext.tfops.registry.model import Attr, Kernel, Op, Prose, Side, Source
 from sphinxext.tfops.registry.signature import explain_attr
 from sphinxext.tfops.registry.versions import unversioned, version_of
 
@@ -51,6 +51,11 @@ class Registry:
     def go_function(self, name: str) -> str:
         found = (source.go_functions.get(name) for source in reversed(self.sources))
         return next(filter(None, found), "")
+
+    def kernels(self, name: str) -> list[Kernel]:
+        """Those that may be the op's, in the source that defines it."""
+        found = (source.kernels for source in reversed(self.sources) if name in source.ops)
+        return [kernel for kernel in next(found, ()) if kernel.op in (name, "")]
 
     def note(self, name: str) -> str:
         """One line on what the op does: ours, or else the first sentence of its own docs."""

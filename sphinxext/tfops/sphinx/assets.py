@@ -6,6 +6,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from sphinxext.tfops.registry.lookup import lookup_text
 from sphinxext.tfops.render import STATIC
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 
@@ -30,8 +31,13 @@ def add_to_page(
     # An op's name can be wider than a phone.
     if pagename.startswith("genindex") and TensorFlowDomain.of(app.env).catalog.ops:
         context["metatags"] = f"{context.get('metatags', '')}<style>{_INDEX_STYLE}</style>"
+    if pagename == "search" and (ops := TensorFlowDomain.of(app.env).catalog.ops):
+        lookup: dict[str, Any] = {"data-tf-lookup": lookup_text(ops)}
+        app.add_js_file("tfops_ops.js", loading_method="defer", **lookup)
     if doctree is not None and doctree.get(USES_ASSETS):
         for file in sorted(STATIC.glob("*.css")):
             app.add_css_file(file.name)
-        for file in sorted(STATIC.glob("*.js")) if app.builder.name != "epub" else ():
+        # tfops.js comes last: it calls on what the others have set up.
+        scripts = sorted(STATIC.glob("*.js"), key=lambda file: (file.stem == "tfops", file))
+        for file in scripts if app.builder.name != "epub" else ():
             app.add_js_file(file.name, loading_method="defer")

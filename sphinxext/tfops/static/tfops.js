@@ -65,7 +65,8 @@
       if (!words.length && !this.wasOpen) return;
       const groups = [...this.list.querySelectorAll(GROUPS)];
       this.wasOpen ??= new Set(groups.filter((group) => group.open));
-      const found = words.length ? search(this.items, words) : [];
+      const matches = words.length ? search(this.items, words) : [];
+      const found = this.list.tfopsRank?.(this.input.value, this.items, matches) ?? matches;
       const around = new Set();
       for (let { element } of found) {
         while ((element = element.parentElement) !== this.list && !around.has(element)) around.add(element);

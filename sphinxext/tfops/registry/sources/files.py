@@ -20,11 +20,9 @@ CHECKOUT_PARTS = (
     "tensorflow/core/api_def/base_api",
 )
 _SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
+CPP_SUFFIXES = frozenset({".cc", ".cpp", ".cxx", ".c++", ".cu", ".h", ".hh", ".hpp", ".inc"})
 # Only to pass quickly over the rest of a project; the content still tells the kind.
-_SUFFIXES = frozenset(
-    {".cc", ".cpp", ".cxx", ".c++", ".cu", ".h", ".hh", ".hpp", ".inc", ".go"}
-    | {".pbtxt", ".prototxt", ".textproto", ".txtpb", ".pb", ".binpb"}
-)
+_SUFFIXES = CPP_SUFFIXES | {".go", ".pbtxt", ".prototxt", ".textproto", ".txtpb", ".pb", ".binpb"}
 
 
 def read_bytes(path: Path) -> bytes:

@@ -6,11 +6,13 @@ Each reader is imported when it is needed: a cached source needs none.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from sphinxext.tfops.cache import Fingerprint, cached, fingerprint
 from sphinxext.tfops.errors import Diagnostic, InputError
+from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Op, Prose, Source
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.registry.sources import files, origin
@@ -84,7 +86,18 @@ def _read_single(path: Path, known: Known) -> Source:
     if not path.exists():
         raise InputError("no such file or folder; check the path")
     kind = kind_of(path)
-    return origin.credit(mend_source(_read_file(path, kind, known, {})), path, _CREDITED_AS[kind])
+    source = _with_kernels(
+        _read_file(path, kind, known, {}), [path] if kind is SourceKind.CPP else []
+    )
+    return origin.credit(mend_source(source), path, _CREDITED_AS[kind])
+
+
+def _with_kernels(source: Source, cpp_files: list[Path]) -> Source:
+    if not cpp_files or source.ops.keys() <= bundled.names().keys():
+        return source
+    from sphinxext.tfops.registry.sources.cpp.kernels import read_kernels
+
+    return replace(source, kernels=tuple(one for path in cpp_files for one in read_kernels(path)))
 
 
 def _read_file(path: Path, kind: SourceKind, known: Known, earlier: Mapping[str, Prose]) -> Source:
@@ -120,7 +133,8 @@ def _read_folder(folder: Path, known: Known) -> Source:
                 diagnostics.append(Diagnostic(str(error), str(path), error.line))
 
     by_kind = defaultdict(list)
-    for path in files.members(folder):
+    members = files.members(folder)
+    for path in members:
         with reporting(path):
             by_kind[kind_of(path)].append(path)
 
@@ -139,7 +153,12 @@ def _read_folder(folder: Path, known: Known) -> Source:
                 diagnostics += part.diagnostics
     if not layers:
         raise _nothing_read(folder, diagnostics)
-    return Source(ops, _merge_prose(layers, folder), go_functions, tuple(diagnostics))
+    source = Source(ops, _merge_prose(layers, folder), go_functions, tuple(diagnostics))
+    code = (
+        path for path in members if path.suffix.lower() in files.CPP_SUFFIXES and path.is_file()
+    )
+    # A test's kernels are not in the library.
+    return _with_kernels(source, [path for path in code if not path.stem.endswith("_test")])
 
 
 def _merge_prose(layers: dict[SourceKind, dict[str, Prose]], folder: Path) -> dict[str, Prose]:

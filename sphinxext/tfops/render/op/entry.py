@@ -8,9 +8,11 @@ from sphinxext.tfops.registry.categories import CUSTOM
 from sphinxext.tfops.registry.errata import corrected
 from sphinxext.tfops.registry.examples import example_of
 from sphinxext.tfops.registry.history import Version
+from sphinxext.tfops.registry.lookup import python_names
 from sphinxext.tfops.registry.model import SIDES, Arg, Attr, Op, Prose
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.registry.signature import arg_type, explain_attr, governing_attrs
+from sphinxext.tfops.render.anchors import python_docs
 from sphinxext.tfops.render.content import (
     Box,
     Content,
@@ -63,6 +65,9 @@ class _Entry:
         note = self.registry.note(self.name)
         if summary := note if self.is_ours else prose.summary or note:
             yield Line(markdown_line(" ".join(summary.split()), self.links), "tf-summary")
+        if functions := python_names(self.name):
+            linked = (code(one, "tf-long", Link(python_docs(one))) for one in functions)
+            yield Line(["Python: ", *joined(linked)], "tf-python")
         if op and op.deprecation:
             yield self.deprecation(op.deprecation.version, op.deprecation.explanation)
         if prose.description and not self.is_ours:

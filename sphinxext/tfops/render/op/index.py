@@ -1,10 +1,12 @@
 """A table of ops with their one-line notes."""
 
 from collections.abc import Callable, Sequence
+from html import escape
 
 from sphinxext.tfops.registry.categories import TITLES
+from sphinxext.tfops.registry.lookup import lookup_text
 from sphinxext.tfops.registry.registry import Registry
-from sphinxext.tfops.render.content import Box, Inline, OpLinks, Span, Table, TableRow, code
+from sphinxext.tfops.render.content import Box, Inline, Markup, OpLinks, Span, Table, TableRow, code
 from sphinxext.tfops.render.markdown import markdown_line
 
 
@@ -25,4 +27,5 @@ def render_op_index(
         rows.append(TableRow(cells[:columns], anchor_for(name)))
     widths = (36, 48, 16) if has_categories else (36, 64)
     table = Table([["Op"], ["What it does"], ["Category"]][:columns], rows, widths)
-    return Box([table], "tf-op-index")
+    lookup = Markup("html", f'<div data-tf-lookup="{escape(lookup_text(names))}"></div>')
+    return Box([table, lookup], "tf-op-index")

@@ -46,7 +46,7 @@ def read_cpp(path: Path) -> Source:
     op_defs: dict[str, Any] = {}
     left_out: set[str] = set()
     diagnostics = []
-    for chain in find_chains(_text(path)):
+    for chain in find_chains(cpp_text(path)):
         try:
             op_defs[chain.name] = _op_def(chain, op_defs.get(chain.name))
         except (UnresolvedError, InputError) as error:
@@ -58,7 +58,7 @@ def read_cpp(path: Path) -> Source:
     return replace(source_from_protos(kept, path.name), diagnostics=tuple(diagnostics))
 
 
-def _text(path: Path) -> str:
+def cpp_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is over {MAX_FILE_BYTES:,} bytes; {USE_DUMP}")

@@ -1,0 +1,76 @@
+"""Finds the op that does a public Python function's work, by tracing a call."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import tensorflow as tf
+from tensorflow.python.util import tf_export
+
+from maintain.python_calls import CALLS, TENSORS
+from sphinxext.tfops.registry import bundled
+
+#: Dropped in this order, until one node is left.
+_PLUMBING = {"Const", "Identity"}
+_SHAPE_READERS = {"Shape", "ShapeN", "Size", "Rank"}
+_ADAPTERS = {"Reshape", "ExpandDims", "Squeeze", "Cast", "StopGradient", "Transpose", "Pack"}
+
+
+def calls() -> Iterator[tuple[str, str]]:
+    for arguments, functions in CALLS.items():
+        yield from ((f"tf.{function}", arguments) for function in functions.split())
+
+
+def aliases(function: str) -> list[str]:
+    """All of a function's public names, this one first."""
+    if function.startswith("tf.compat."):
+        return [function]
+    others = (f"tf.{name}" for name in tf_export.get_v2_names(eval(function)))
+    return [*dict.fromkeys([function, *sorted(others)])]
+
+
+class _Inputs(dict[str, Any]):
+    def __missing__(self, name: str) -> Any:
+        match name:
+            case "sparse":
+                return tf.SparseTensor(self["places"], self["row"], self["wide"])
+            case "variable":
+                return tf.Variable(lambda: tf.zeros([2, 2]))
+            case "features":
+                return {"age": tf.io.FixedLenFeature([], tf.int64)}
+        return tf.compat.v1.placeholder(*TENSORS[name])
+
+
+def working_op(function: str, arguments: str) -> str:
+    """Nothing for a function that is a composite of several ops."""
+    with tf.Graph().as_default() as graph:
+        result = eval(f"{function}({arguments})", {"tf": tf}, _Inputs())
+    parts = tf.nest.flatten(result, expand_composites=True)
+    ends = {getattr(part, "op", part) for part in parts}
+    nodes = graph.get_operations()
+    needed = set(ends)
+    for node in reversed(nodes):
+        if node in needed:
+            needed.update(tensor.op for tensor in node.inputs)
+    # The nodes that see the inputs' values, and not only their shapes.
+    fed = set()
+    for node in nodes:
+        is_fed = any(tensor.op in fed for tensor in node.inputs)
+        if node.type == "Placeholder" or (is_fed and node.type not in _SHAPE_READERS):
+            fed.add(node)
+
+    made = [node for node in nodes if node in needed and node.type != "Placeholder"]
+    working = [node for node in made if node.type not in _PLUMBING]
+    on_values = [node for node in working if node in fed]
+    core = [node for node in on_values if node.type not in _ADAPTERS]
+    # These only read the variable that they are given, or scale what they draw.
+    on_variable = [node for node in working if node.type != "VarHandleOp"]
+    drawing = [node for node in working if _draws(node.type) and function.startswith("tf.random.")]
+    for left in (working, on_values, core, on_variable, drawing, [] if working else [*ends]):
+        if len(left) == 1:
+            return str(left[0].type)
+    return ""
+
+
+def _draws(op: str) -> bool:
+    facts = bundled.facts(op)
+    return bool(facts and facts.category == "random" and "GetKeyCounter" not in op)
