@@ -8,7 +8,9 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
-from sphinxext.tfops.registry.categories import TITLES
+from sphinxext.tfops.registry.categories import CUSTOM, TITLES
+from sphinxext.tfops.registry.examples import example_of
+from sphinxext.tfops.registry.model import SIDES, Prose
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.registry.signature import explain_attr
 from sphinxext.tfops.sphinx import DIRECTIVES
@@ -17,6 +19,7 @@ from sphinxext.tfops.sphinx.settings import SETTINGS
 from sphinxext.tfops.sphinx.warnings import Cause
 
 Rows = Iterator[Sequence[object]]
+_OURS = "Model-written"
 
 
 class Example(SphinxDirective):
@@ -51,30 +54,42 @@ def _categories() -> Rows:
     yield from ((f"`{key}`", title) for key, title in TITLES.items())
 
 
-def _origins(registry: Registry) -> tuple[Counter[str], Counter[str]]:
-    summaries: Counter[str] = Counter()
-    attrs: Counter[str] = Counter()
+def _origins(registry: Registry) -> Iterator[tuple[str, str]]:
+    """A column and a row of the coverage table, for each text that an entry has or lacks."""
     for name in registry.names:
-        op, prose = registry.op(name), registry.prose(name)
-        noted = "Model-written notes" if registry.note(name) else "None"
-        summaries[prose.origin if prose and prose.summary else noted] += 1
-        for attr in op.attrs if op else ():
-            assert op
-            note = registry.attr_note(op, attr)
-            if prose and attr in prose.attrs:
-                attrs[prose.origin] += 1
-            elif note and note == explain_attr(op, attr):
-                attrs["The signature"] += 1
-            else:
-                attrs["Model-written notes" if note else "None"] += 1
-    return summaries, attrs
+        op, prose = registry.op(name), registry.prose(name) or Prose("")
+        is_own = registry.category(name) == CUSTOM
+        texts = [("Summaries", registry.note(name), prose.summary)]
+        if op:
+            texts += [
+                (side.capitalize(), registry.arg_note(op, side, arg.name), written.get(arg.name, ""))
+                for side in SIDES
+                for written in [getattr(prose, side)]
+                for arg in getattr(op, side)
+            ]
+            texts += [
+                ("Attributes", registry.attr_note(op, attr), prose.attrs.get(attr, ""))
+                for attr in op.attrs
+            ]
+        derived = {explain_attr(op, attr) for attr in op.attrs} if op else set()
+        for column, note, text in texts:
+            if text:
+                yield column, prose.origin
+            if note and note in derived:
+                yield column, "The signature"
+            elif note and not (is_own and text):
+                yield column, _OURS
+            elif not text:
+                yield column, "None"
+        yield "Examples", _OURS if example_of(name) else "None"
 
 
 def _coverage(registry: Registry) -> Rows:
-    yield "Origin", "Summaries", "Attributes"
-    summaries, attrs = _origins(registry)
-    for origin in [*sorted({*summaries, *attrs} - {"None"}), "None"]:
-        yield origin, f"{summaries[origin]:,}", f"{attrs[origin]:,}"
+    columns = ("Summaries", "Inputs", "Outputs", "Attributes", "Examples")
+    yield "Origin", *columns
+    counts = Counter(_origins(registry))
+    for origin in [*sorted({origin for _, origin in counts} - {"None"}), "None"]:
+        yield origin, *(f"{counts[column, origin]:,}" for column in columns)
 
 
 class ManualTable(SphinxDirective):

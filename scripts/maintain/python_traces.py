@@ -1,10 +1,11 @@
 """Finds the op that does a public Python function's work, by tracing a call."""
 
 from collections.abc import Iterator
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python.util import tf_export
 
 from maintain.python_calls import CALLS, TENSORS
 from sphinxext.tfops.registry import bundled
@@ -24,8 +25,23 @@ def aliases(function: str) -> list[str]:
     """All of a function's public names, this one first."""
     if function.startswith("tf.compat."):
         return [function]
-    others = (f"tf.{name}" for name in tf_export.get_v2_names(eval(function)))
-    return [*dict.fromkeys([function, *sorted(others)])]
+    return [*dict.fromkeys([function, *sorted(_public_names()[id(eval(function))])])]
+
+
+@cache
+def _public_names() -> dict[int, list[str]]:
+    """By the id of what they name."""
+    names: dict[int, list[str]] = {}
+    pending = [("tf", tf)]
+    for path, module in pending:
+        for name, member in vars(module).items():
+            if name.startswith("_") or name in ("compat", "raw_ops", "experimental", "keras"):
+                continue
+            if not isinstance(member, ModuleType):
+                names.setdefault(id(member), []).append(f"{path}.{name}")
+            elif member.__name__.startswith("tensorflow._api.v2."):
+                pending.append((f"{path}.{name}", member))
+    return names
 
 
 class _Inputs(dict[str, Any]):

@@ -82,7 +82,7 @@ def test_show_writes_a_page_but_never_over_a_users_file(tfops, tmp_path):
 
 def test_op_prints_an_entry_and_suggests(tfops):
     assert "ConcatV2(values: N × T, axis: Tidx) → output: T" in tfops("op", "ConcatV2")[1]
-    status, _, error = tfops("op", "conv2d")
+    status, _, error = tfops("op", "conv2e")
     assert status == 2
     assert "did you mean 'Conv2D'" in error
 
@@ -119,7 +119,7 @@ def test_help_has_examples(command, capsys):
 
 def test_op_suggests_for_a_member_or_a_python_name(tfops):
     assert "did you mean 'Conv2D'" in tfops("op", "Conv2D.strides")[2]
-    assert "did you mean 'Relu'" in tfops("op", "tf.nn.relu")[2]
+    assert "did you mean 'Relu'" in tfops("op", "tf.nn.rellu")[2]
 
 
 def test_a_target_that_is_not_on_record_is_said_to_be(tfops):

@@ -96,7 +96,7 @@ def test_latex_has_pdf_diagrams_and_compiles(book):
     assert "undefined" not in (build.out / "test.log").read_text("latin-1").lower()
 
 
-def test_mathjax_is_loaded_where_a_formula_is_shown_and_only_there(project):
+def test_a_formula_is_mathml_and_loads_no_mathjax(project):
     project.write("knead.cc", CUSTOM_OPS.replace("the dough", r"\\(x^2\\)"))
     project.page("index", project.contents("entry", "table", "plain"))
     project.page("entry", project.directive("tf-ops", source="knead.cc"))
@@ -104,8 +104,9 @@ def test_mathjax_is_loaded_where_a_formula_is_shown_and_only_there(project):
     project.page("plain", project.directive("tf-op", "Relu"))
     build = project.build()
     pages = [build.page(name) for name in ("entry", "table", "plain")]
-    assert [bool(page.select("script[src*=mathjax]")) for page in pages] == [True, True, False]
-    assert project.build("singlehtml").page().select("script[src*=mathjax]")
+    pages.append(project.build("singlehtml").page())
+    assert [len(page.select("math msup")) for page in pages] == [1, 1, 0, 2]
+    assert not any(page.select("script[src*=mathjax]") for page in pages)
 
 
 def test_translators_get_the_authors_words_and_no_op_name(either_project):

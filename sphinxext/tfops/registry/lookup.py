@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from sphinxext.tfops.registry import bundled
+from sphinxext.tfops.registry import bundled, notes
+from sphinxext.tfops.registry.categories import EXTERNAL
 
 #: A line for each traced call: the op that does its work, and the function's public names.
 PYTHON_NAMES = bundled.DATA / "python_names.tsv"
@@ -42,10 +43,14 @@ def python_names(op: str) -> list[str]:
 def commonest_first(ops: Iterable[str]) -> list[str]:
     """A project's own ops lead, and TensorFlow's internal ones come last."""
 
-    def rank(op: str) -> tuple[bool, bool, int, bool, int, str]:
+    traced = {op: place for place, op in enumerate(_traced())}
+
+    def rank(op: str) -> tuple[bool, bool, int, int, int, str]:
         facts = bundled.facts(op)
         is_internal = op.startswith("_") or bool(facts and facts.category in _INTERNAL_CATEGORIES)
-        return is_internal, bool(facts), -_usage().get(op, 0), not python_names(op), len(op), op
+        is_known = bool(facts or notes.op_note(EXTERNAL, op))
+        uses = _usage().get(op, 0)
+        return is_internal, is_known, -uses, traced.get(op, len(traced)), len(op), op
 
     return sorted(ops, key=rank)
 

@@ -29,7 +29,7 @@
         op.toLowerCase() === lower,
         dotted.some((name) => name.endsWith(`.${lower}`)),
       );
-      const near = points([op.toLowerCase(), ...dotted].some((name) => name.includes(lower)));
+      const near = points(lower !== "" && [op.toLowerCase(), ...dotted].some((name) => name.includes(lower)));
       return { op, named, near, rank };
     };
   }
