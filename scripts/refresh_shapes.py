@@ -24,6 +24,7 @@ from sphinxext.tfops.registry import bundled
 SEED = 0
 #: Ops whose signature would be wrong in a way that neither probes nor runs reach.
 UNTRUE = {
+    "DebugNanCount",  # Its shape function says a scalar, but its kernel gives a vector.
     "LookupTableExport",  # A dense table's keys are a matrix.
     "XlaSpmdFullToShardShape",  # A serialized message decides.
     "_XlaMerge",  # It may give its second input.

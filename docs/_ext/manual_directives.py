@@ -62,7 +62,11 @@ def _origins(registry: Registry) -> Iterator[tuple[str, str]]:
         texts = [("Summaries", registry.note(name), prose.summary)]
         if op:
             texts += [
-                (side.capitalize(), registry.arg_note(op, side, arg.name), written.get(arg.name, ""))
+                (
+                    side.capitalize(),
+                    registry.arg_note(op, side, arg.name),
+                    written.get(arg.name, ""),
+                )
                 for side in SIDES
                 for written in [getattr(prose, side)]
                 for arg in getattr(op, side)

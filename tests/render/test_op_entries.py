@@ -5,6 +5,10 @@ import zlib
 import pytest
 from projects import CUSTOM_OPS, ROOT, rows, text_of
 
+from sphinxext.tfops.registry.examples import example_of
+from sphinxext.tfops.registry.registry import Registry
+from sphinxext.tfops.render.writers.mathml import formula_html
+
 
 def entry(project, name, **options):
     project.page("index", project.directive("tf-op", name, **options))
@@ -44,7 +48,11 @@ def test_an_entry_has_every_part(either_project):
         ("AddN", "Commutative · Aggregate"),
         ("RandomUniform", "Stateful · Marked as not differentiable"),
         ("Sum", "tf.raw_ops.Sum, with axis for reduction_indices"),
-        ("Relu", "tf.nn.relu"),
+        ("Relu", "Python: tf.nn.relu"),
+        ("Relu", "In TensorFlow since 1.15 or earlier"),
+        ("Conv2D", "(input: T, filter: T; strides: list(int), padding: string) → output: T"),
+        ("Cast", "Cast(x: SrcT; DstT: type) → y: DstT"),
+        ("TopKV2", "Allowed: all floats, all integers"),
         ("Conv2D", '"SAME" Pads so that'),
         ("Conv2D", "Kernels: CPU, GPU, XLA on CPU, XLA on GPU"),
         ("DebugNumericSummary", "default -inf"),
@@ -57,6 +65,54 @@ def test_an_entry_has_every_part(either_project):
 )
 def test_facts(project, name, expected):
     assert expected in text_of(entry(project, name))
+
+
+def test_the_summary_is_followed_by_python_names_and_the_example(project):
+    section = entry(project, "Sum")
+    python = section.select_one(".tf-summary + .tf-python")
+    assert text_of(python) == "Python: tf.reduce_sum, tf.math.reduce_sum"
+    example, expected = section.select_one(".tf-python + .tf-example"), example_of("Sum")
+    assert example.find("pre").get_text().strip() == expected.code
+    assert rows(example) == [" ".join(result) for result in expected.results]
+
+
+def test_every_argument_holds_a_meaning_and_no_head_starts_with_a_comma(project):
+    project.write("knead.cc", CUSTOM_OPS)
+    ops = project.directive("tf-ops", category="rnn")
+    project.page("index", ops, project.directive("tf-ops", source="knead.cc"))
+    page = project.build().page()
+    meanings = [text_of(arg.select_one(".tf-meaning")) for arg in page.select(".tf-arg")]
+    assert meanings[-2:] == ["What gets folded.", "Not documented."]
+    assert all(meanings)
+    assert "Not documented." not in meanings[:-1]
+    assert not any(text.startswith(",") for text in rows(page, ".tf-member-head > *"))
+
+
+def test_our_note_leads_and_tensorflows_text_follows_unless_it_repeats(project):
+    note = Registry().note("Relu")
+    project.write(
+        "api_def_Relu.pbtxt",
+        f"""op {{ graph_op_name: "Relu" summary: "{note}" description: "Tastes of yeast."
+            in_arg {{ name: "features" description: "Rye and spelt." }}
+            out_arg {{ name: "activations" description: "The activations." }} }}""",
+    )
+    section = entry(project, "Relu", source="api_def_Relu.pbtxt")
+    assert rows(section, ".tf-text > *") == ["TensorFlow’s text", "Tastes of yeast."]
+    assert rows(section, ".tf-meaning + .tf-upstream") == ["TensorFlow: Rye and spelt."]
+
+
+def test_a_formula_that_cannot_be_converted_stays_text():
+    assert "<msup>" in formula_html("x^2", True)
+    assert formula_html(r"\nosuch{<b>}", True) == r"<code>\nosuch{&lt;b&gt;}</code>"
+
+
+def test_all_of_tensorflows_formulas_become_mathml(project, tf):
+    project.configure(tfops_installed_prose=True)
+    project.page("index", project.directive("tf-ops", category="math linalg reductions"))
+    page = project.build().page()
+    assert len(page.select("math")) > 80
+    assert not page.select(".tf-formula > code, script[src*=mathjax]")
+    assert not [it for it in rows(page, "p > code") if re.search(r"\\[a-z]{3}", it)]
 
 
 def test_only_suffixes_make_versions(project):
@@ -75,14 +131,15 @@ def test_an_allowed_dtype_without_a_kernel_is_named(project, tf):
             runs = False
         assert runs == (dtype not in lacking.replace(",", "").split())
     assert any(
-        row.startswith("no kernel T:") for row in rows(entry(project, "SparseDenseCwiseAdd"))
+        row.startswith("no kernel T =") for row in rows(entry(project, "SparseDenseCwiseAdd"))
     )
 
 
 def test_installed_prose_is_used_and_credited(project, tf):
     project.configure(tfops_installed_prose=True)
     section = entry(project, "Sum")
-    assert text_of(section.select_one(".tf-summary")) == tf.raw_ops.Sum.__doc__.splitlines()[0]
+    assert text_of(section.select_one(".tf-summary")) == Registry().note("Sum").replace("`", "")
+    assert tf.raw_ops.Sum.__doc__.splitlines()[0] in text_of(section.select_one(".tf-text"))
     assert f"TensorFlow {tf.__version__}'s Python wrappers (Apache-2.0)" in text_of(section)
 
 

@@ -11,7 +11,9 @@ from reading import THEMES, chromium, serious_violations
 from sphinxext.tfops.registry.lookup import ops_named
 from sphinxext.tfops.registry.registry import Registry
 
-GLOBS = "*Sum *Conv2D Conv3D Concat* Where Select* Gather* ResourceSparseApplyProximalAdagrad"
+GLOBS = (
+    "*Sum *Conv2D Conv3D Concat* Where Select* Gather* ResourceApplyAdam *ProximalGradientDescent"
+)
 FIRST = {
     "Sum": "Sum",
     "sUM": "Sum",
@@ -116,3 +118,34 @@ def test_nothing_scrolls_sideways_on_a_phone(visit, path):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_entries_are_accessible(visit, scheme):
     assert serious_violations(visit("ops.html", color_scheme=scheme)) == []
+
+
+#: The places at which a line starts within a word of a name, or with a comma.
+BAD_BREAKS = """() => {
+    const found = [], range = document.createRange();
+    for (const block of document.querySelectorAll(":is(.tf-op, .tf-op-index) :is(h2, p, td)")) {
+        if (!block.checkVisibility() || block.querySelector("math")) continue;
+        const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
+        let before = "", bottom = Infinity;
+        while (walker.nextNode()) {
+            walker.currentNode.data.split("").forEach((letter, place) => {
+                range.setStart(walker.currentNode, place);
+                range.setEnd(walker.currentNode, place + 1);
+                const box = range.getBoundingClientRect();
+                const isBad = letter === "," || /[A-Za-z][a-z]$/.test(before + letter);
+                if (box.top > bottom - 4 && isBad) found.push(`${before.slice(-40)}|${letter}`);
+                before += letter;
+                if (box.height) bottom = box.bottom;
+            });
+        }
+    }
+    return found;
+}"""
+
+
+@pytest.mark.parametrize("path", ["index.html", "ops.html"])
+def test_no_line_starts_within_a_word_or_with_a_comma(visit, path):
+    page = visit(path)
+    assert page.evaluate(BAD_BREAKS) == []
+    page.add_style_tag(content=".tf-op, .tf-op-index { width: 4em }")
+    assert page.evaluate(BAD_BREAKS)

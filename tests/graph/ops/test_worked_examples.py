@@ -52,10 +52,10 @@ def test_no_shape_contradicts_a_recorded_one(tf, tmp_path, monkeypatch):
             sizes = [*map(int, re.findall(r"\d+", result.type.partition("[")[2]))]
             counts["shapes"] += 1
             if len(dims) != len(sizes) or any(
-                isinstance(ours, int) and ours != size for ours, size in zip(dims, sizes, strict=True)
+                isinstance(ours, int) and ours != size
+                for ours, size in zip(dims, sizes, strict=True)
             ):
                 wrong.append(f"{op}.{result.label}: {dims}, but {result.type}")
-    print(counts)
     assert wrong == []
     assert counts["traced"] > 600
     assert counts["shapes"] > 700

@@ -27,6 +27,7 @@ from sphinxext.tfops.render.content import (
     joined,
 )
 from sphinxext.tfops.render.markdown import markdown_blocks, markdown_line
+from sphinxext.tfops.render.op.breaks import breakable_blocks
 from sphinxext.tfops.render.op.dtypes import dtype_list
 from sphinxext.tfops.render.op.example import example_box
 from sphinxext.tfops.render.op.facts import fact_lines
@@ -39,7 +40,7 @@ def render_op(
     name: str, registry: Registry, links: OpLinks, anchor: str, authored: Sequence[Content] = ()
 ) -> list[Content]:
     """All that stands under the op's heading, whose anchor is `anchor`."""
-    return [*_Entry(name, registry, links, anchor).content(authored)]
+    return breakable_blocks(_Entry(name, registry, links, anchor).content(authored))
 
 
 class _Entry:
@@ -66,7 +67,7 @@ class _Entry:
         if summary := note if self.is_ours else prose.summary or note:
             yield Line(markdown_line(" ".join(summary.split()), self.links), "tf-summary")
         if functions := python_names(self.name):
-            linked = (code(one, "tf-long", Link(python_docs(one))) for one in functions)
+            linked = (code(one, link=Link(python_docs(one))) for one in functions)
             yield Line(["Python: ", *joined(linked)], "tf-python")
         if op and op.deprecation:
             yield self.deprecation(op.deprecation.version, op.deprecation.explanation)
@@ -127,8 +128,8 @@ class _Entry:
                 taken.add(arg.name)
                 note = self.registry.arg_note(op, side, arg.name) if self.is_ours else ""
                 meaning = self.meaning(arg.name, note, getattr(self.prose, side).get(arg.name, ""))
-                below = [Box(meaning, "tf-member-body")] if meaning else []
-                yield Item(self.arg_head(arg), below, "tf-member tf-arg", anchor)
+                body = Box(meaning, "tf-member-body")
+                yield Item(self.arg_head(arg), [body], "tf-member tf-arg", anchor)
         if op.attrs:
             yield Heading("Attributes")
         for attr in op.attrs.values():
@@ -143,7 +144,7 @@ class _Entry:
         own: list[Content] = [Line(markdown_line(note, self.links))] if note else []
         if not self.is_ours or not note:
             blocks = [*(markdown_blocks(text, self.links) if text else ()), *own]
-            return [Box(blocks, "tf-meaning")] if blocks else []
+            return [Box(blocks or [Line(["Not documented."], "tf-quiet")], "tf-meaning")]
         more = [row_text(text, self.links)] if adds_to(text, note, name) else []
         return [Box(own, "tf-meaning"), *more]
 
@@ -174,8 +175,7 @@ class _Entry:
         derived = explain_attr(op, attr.name)
         note = derived if text and not self.is_ours else self.registry.attr_note(op, attr.name)
         note = f"{note} {derived}" if derived not in ("", note) else note
-        undocumented = Box([Line(["Not documented."], "tf-quiet")], "tf-meaning")
-        lead, *upstream = self.meaning(attr.name, note, text) or [undocumented]
+        lead, *upstream = self.meaning(attr.name, note, text)
         yield lead
 
         meanings = {

@@ -63,7 +63,7 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
         yield ["Other versions: ", *joined(code(other, link=links(other)) for other in others)]
     if facts and facts.python:
         raw = facts.python[0]
-        python: list[Inline] = ["Raw op: ", code(raw, "tf-long", Link(python_docs(raw)))]
+        python: list[Inline] = ["Raw op: ", code(raw, link=Link(python_docs(raw)))]
         for old, new in facts.renamed.items():
             python += [", with ", code(new), " for ", code(old)]
         yield python

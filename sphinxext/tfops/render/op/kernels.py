@@ -73,8 +73,9 @@ def _kernel_fold(
             for attr, dtypes in limits.items()
         )
         alike[tuple(usable)].append(device)
+    # In a terminal, only the space parts a long label from the types.
     rows = [
-        Line([*_by_attr(dict(types))] or ["any type"], label=", ".join(devices))
+        Line([" ", *(_by_attr(dict(types)) if types else ["any type"])], label=", ".join(devices))
         for types, devices in alike.items()
     ]
     covered = {
@@ -83,10 +84,12 @@ def _kernel_fold(
     everywhere = [it for it in allowed if all(it in limits for _, limits in kernels)]
     lacking = {it: sorted(rest) for it in everywhere if (rest := allowed[it] - covered[it])}
     if lacking and is_complete:
-        rows.append(Line([*_by_attr(lacking), ": allowed, but it can't run"], label="no kernel"))
+        rows.append(
+            Line([" ", *_by_attr(lacking), ": allowed, but it can't run"], label="no kernel")
+        )
     if surplus := {it: sorted(rest) for it in allowed if (rest := covered[it] - allowed[it])}:
         why = ": a kernel is registered, but the op's definition refuses the type"
-        rows.append(Line([*_by_attr(surplus), why], label="unusable"))
+        rows.append(Line([" ", *_by_attr(surplus), why], label="unusable"))
     return Fold([summary], rows, "tf-facts")
 
 

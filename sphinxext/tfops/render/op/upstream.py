@@ -8,7 +8,7 @@ from sphinxext.tfops.render.markdown import markdown_blocks
 _FILLERS = frozenset(
     """a an the of to for in on is are be it its this that and or with as by tensor tensors input
     inputs output outputs result value values return returns compute computes given element wise
-    elementwise op operation""".split()
+    elementwise op operation must should from""".split()
 )
 _LONGEST_REPEAT = 200
 
@@ -25,7 +25,9 @@ def adds_to(text: str, *said: str) -> bool:
 
 def row_text(text: str, links: OpLinks) -> Box:
     blocks: list[Content] = markdown_blocks(text, links)
-    mark = Span("TensorFlow: ", "tf-source")
+    mark = Span("TensorFlow:", "tf-source", tag="em")
     if blocks and isinstance(first := blocks[0], Line):
-        return Box([first._replace(content=[mark, *first.content]), *blocks[1:]], "tf-upstream")
+        return Box(
+            [first._replace(content=[mark, " ", *first.content]), *blocks[1:]], "tf-upstream"
+        )
     return Box([Line([mark]), *blocks], "tf-upstream")
