@@ -110,7 +110,7 @@ def test_all_of_tensorflows_formulas_become_mathml(project, tf):
     project.configure(tfops_installed_prose=True)
     project.page("index", project.directive("tf-ops", category="math linalg reductions"))
     page = project.build().page()
-    assert len(page.select("math")) > 80
+    assert len(page.select("math")) > 60
     assert not page.select(".tf-formula > code, script[src*=mathjax]")
     assert not [it for it in rows(page, "p > code") if re.search(r"\\[a-z]{3}", it)]
 

@@ -21,7 +21,7 @@ _PACKAGE = re.compile(r"^(?:tf|tensorflow)\.")
 
 @cache
 def _traced() -> dict[str, list[str]]:
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for line in PYTHON_NAMES.read_text("utf-8").splitlines():
         op, *names = line.split()
         found[op] += names

@@ -65,12 +65,15 @@
   function rankSearch(lookup) {
     const perform = Search._performSearch;
     const opOf = (result) => (result[2].startsWith("#op-") ? result[2].slice(4) : "");
+    // Sphinx's index holds "Addons>Resampler" escaped, and would show it so.
+    const objectsOf = (op) =>
+      Search.performObjectSearch(op.toLowerCase().replaceAll(">", "&gt;"), new Set())
+        .filter((result) => opOf(result) === op)
+        .map(([page, title, ...rest]) => [page, title.replaceAll("&gt;", ">"), ...rest]);
     Search._performSearch = (query, ...terms) => {
       const score = scorer(query, lookup);
       const named = [...lookup.keys()].map(score).filter((one) => one.named).sort(bestFirst);
-      const first = named.flatMap(({ op }) =>
-        Search.performObjectSearch(op.toLowerCase(), new Set()).filter((result) => opOf(result) === op),
-      );
+      const first = named.flatMap(({ op }) => objectsOf(op));
       // Sphinx lists an op up to three times: as a title, an index entry and an object.
       const seen = new Set(first.map(opOf));
       const isNew = (op) => !lookup.has(op) || (!seen.has(op) && seen.add(op));
