@@ -105,7 +105,7 @@ def parser() -> argparse.ArgumentParser:
     for name, option in DIFF_OPTIONS.items():
         _add_option(diff, name, option)
     diff.add_argument("--json", action="store_true", help="Print JSON.")
-    op.add_argument("name", metavar="NAME", help="The op's name.")
+    op.add_argument("name", metavar="NAME", help="The op's name, or a Python function's.")
     dump.add_argument("path", type=_path, metavar="LIB", help="A custom-op library.")
     for command in (check, show, diff, op):
         command.add_argument(
