@@ -134,6 +134,8 @@ GRAPH_OPTIONS = {
     "no-diagram": Option("Leave out the diagram."),
     "infer-shapes": Option("Have TensorFlow infer the shapes of the ops that have no rule here."),
 }
+#: In ``tfops check``, these say what is to be converted.
+RUNTIME_CHOICES = ("signature", "outputs", "input-shapes")
 #: Shared by ``tf-graph-diff`` and ``tfops diff``.
 DIFF_OPTIONS = {
     "signature": GRAPH_OPTIONS["signature"]._replace(

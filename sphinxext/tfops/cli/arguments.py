@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sphinxext.tfops import __version__
-from sphinxext.tfops.options import DIFF_OPTIONS, GRAPH_OPTIONS, Option, text
+from sphinxext.tfops.options import DIFF_OPTIONS, GRAPH_OPTIONS, RUNTIME_CHOICES, Option, text
 
 _COMMANDS = {
     "check": (
@@ -14,10 +14,11 @@ _COMMANDS = {
         """\
   tfops check saved_model/
   tfops check frozen.pb --target-version 2.4 --source my_ops.cc --json
+  tfops check saved_model/ --runtimes tflite,onnx
 
 exit status:
   0  each loader of the file's format would take it
-  1  one would refuse, or the target version would
+  1  one would refuse, or the target version or a runtime would
   2  not a readable graph, or a target version that is not on record""",
     ),
     "show": (
@@ -116,7 +117,8 @@ def parser() -> argparse.ArgumentParser:
             metavar="PATH",
             help="A file or folder that defines more ops. May be repeated; later ones win.",
         )
-    _add_option(check, "tags", GRAPH_OPTIONS["tags"])
+    for name in ("tags", "runtimes", *RUNTIME_CHOICES):
+        _add_option(check, name, GRAPH_OPTIONS[name])
     check.add_argument(
         "--target-version", metavar="RELEASE", help="Also check against this release."
     )

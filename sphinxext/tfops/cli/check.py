@@ -5,16 +5,28 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from sphinxext.tfops.cli.common import OK, REFUSED, UNUSABLE, Result, about, read_registry
+from sphinxext.tfops.cli.common import (
+    OK,
+    REFUSED,
+    UNUSABLE,
+    CommandError,
+    Result,
+    about,
+    read_registry,
+)
+from sphinxext.tfops.cli.runtimes import runtime_lines, runtimes_json
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.analysis import Analyses, Analysis
 from sphinxext.tfops.graph.checks.files import Files, check_files
 from sphinxext.tfops.graph.checks.finding import Finding, listed, loader_names, refusals, refusing
 from sphinxext.tfops.graph.checks.optimizers import check_optimizers
 from sphinxext.tfops.graph.compat.needs import Decider, Needs
+from sphinxext.tfops.graph.compat.runtimes import verdicts_on
 from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.locate import graph_file
+from sphinxext.tfops.graph.views.model import SUMMARY
+from sphinxext.tfops.options import RUNTIME_CHOICES
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, parse_version, version_text
 from sphinxext.tfops.render.content import plain_text
@@ -27,10 +39,14 @@ def run(arguments: Namespace) -> Result:
     with about("--target-version"):
         given = arguments.target_version
         target = None if given is None else parse_version(given)
+    if "runtimes" not in arguments and (idle := [it for it in RUNTIME_CHOICES if it in arguments]):
+        raise CommandError(f"--{idle[0]} only bears on --runtimes; a loader reads the whole file")
     registry = read_registry(arguments.source)
     with about(arguments.path):
         analysis = Analyses(registry).of(Origin.of(arguments.path, None, vars(arguments)))
         files = check_files(analysis.program, graph_file(arguments.path).file.parent)
+        options = {**vars(arguments), "view": SUMMARY}
+        runtimes = verdicts_on(analysis.view(options), options) if "runtimes" in options else []
     findings = [*analysis.findings, *check_optimizers(analysis.graph), *files.findings]
     blockers: Sequence[Decider] = ()
     unjudged = ""
@@ -38,11 +54,13 @@ def run(arguments: Namespace) -> Result:
         blockers = analysis.survey.obstacles(target) if target else ()
     except InputError as error:
         unjudged = f"Not judged: TensorFlow {error}."
-    status = REFUSED if refusals(findings) or blockers else UNUSABLE if unjudged else OK
+    is_stopped = refusals(findings) or blockers or any(one.blockers for one in runtimes)
+    status = REFUSED if is_stopped else UNUSABLE if unjudged else OK
     if not arguments.json:
         lines = _lines(analysis, findings, files)
         if target:
             lines += [unjudged] if unjudged else _target_lines(target, blockers)
+        lines += runtime_lines(runtimes)
         return "".join(f"{visible(line)}\n" for line in lines), status
     document = {
         "imports": not refusals(findings),
@@ -50,6 +68,7 @@ def run(arguments: Namespace) -> Result:
         "absent_files": files.absent,
         "findings": [_finding_json(finding) for finding in findings],
         "needs": _needs_json(analysis.needs),
+        "runtimes": runtimes_json(runtimes),
         "target": target
         and {
             "release": version_text(target),

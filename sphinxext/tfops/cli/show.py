@@ -13,6 +13,7 @@ from sphinxext.tfops.cli.common import (
     read_registry,
     web_links,
 )
+from sphinxext.tfops.cli.runtimes import runtimes_json
 from sphinxext.tfops.cli.show_json import view_json
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.address import address_of
@@ -48,7 +49,9 @@ def run(arguments: Namespace) -> Result:
         complain(advice)
 
     if arguments.json:
-        return json.dumps(view_json(view), indent=2) + "\n", OK
+        return json.dumps(
+            {**view_json(view), "runtimes": runtimes_json(verdicts)}, indent=2
+        ) + "\n", OK
     address = address_of(analysis.graph, path, str(path))
     links = web_links(registry)
     context = GraphContext(

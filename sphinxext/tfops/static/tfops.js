@@ -145,11 +145,31 @@
     }
   }
 
+  // An argument's meaning is a tooltip on its first line. A click or a tap shows it on any line.
+  function addArgumentNotes(list) {
+    const notes = new Map();
+    for (const label of list.querySelectorAll(":is(.tf-input, .tf-output) > code:first-child, :is(.tf-input, .tf-output) > :first-child > code")) {
+      const line = label.closest(".tf-input, .tf-output");
+      const op = line.closest(".tf-node")?.querySelector(".tf-node-op").textContent;
+      const key = [op, line.matches(".tf-input"), label.textContent.split("[")[0]].join();
+      if (label.title) notes.set(key, label.title);
+      else if (notes.has(key)) label.title = notes.get(key);
+    }
+    list.addEventListener("click", ({ target }) => {
+      const line = target.matches("code[title]") && target.closest(".tf-input, .tf-output");
+      if (!line || !line.firstElementChild.contains(target)) return;
+      const shown = line.querySelector(".tf-asked");
+      if (shown) shown.remove();
+      else line.lastElementChild.append(make("span", { className: "tf-note tf-asked" }, target.title));
+    });
+  }
+
   for (const list of document.querySelectorAll(".tf-list")) {
     if (list.querySelector(".tf-node")) addFilter(list, GRAPH_KINDS, "Filter nodes and layers", "Filter by name, or op:Conv2D");
     else addFilter(list, GRAPH_KINDS, "Filter layers");
     addSelfLinks(list);
     addOpNotes(list);
+    addArgumentNotes(list);
   }
   for (const index of document.querySelectorAll(".tf-op-index")) addFilter(index, INDEX_KINDS, "Filter ops");
 

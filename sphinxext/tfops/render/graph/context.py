@@ -63,6 +63,8 @@ class GraphContext:
     sources: dict[tuple[Edge, Layer | None], Sequence[Inline]] = field(default_factory=dict)
     #: The ops of the nodes that have been written so far.
     met_ops: set[str] = field(default_factory=set)
+    #: Their arguments, each with its op and its side.
+    met_args: set[tuple[str, str, str]] = field(default_factory=set)
     #: The one just above the node being written, which needs no link to it.
     last_node: Entry | None = None
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from sphinxext.tfops.graph.ops.privacy import is_private_device, is_private_name
 from sphinxext.tfops.graph.views import explain
 from sphinxext.tfops.graph.views.model import Edge, Entry
 from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.registry.model import Side
 from sphinxext.tfops.registry.packages import package_of
 from sphinxext.tfops.render.content import (
     Content,
@@ -137,9 +138,21 @@ def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]
             spans = source_spans(context, edge, layer)
             if meaning := explain.input_meaning(entry, slot.arg.name, context.hidden_constants):
                 spans = [*spans, " ", Span(meaning, "tf-note")]
-            yield Line(spans, "tf-input", "" if index else code(clipped(slot.arg.name)))
+            label = "" if index else _label(context, wired, "inputs", slot.arg.name, slot.arg.name)
+            yield Line(spans, "tf-input", label)
     for index, edge in enumerate(edges[position:], position):
         yield Line(source_spans(context, edge, layer), "tf-input", f"input {index}")
+
+
+def _label(context: GraphContext, wired: Wired, side: Side, arg: str, text: str) -> Span:
+    """An argument's first line holds its meaning, which the script offers on the others too."""
+    meaning = ""
+    if wired.op and (wired.op.name, side, arg) not in context.met_args:
+        context.met_args.add((wired.op.name, side, arg))
+        meaning = plain_text(
+            context.markdown(context.view.program.registry.arg_note(wired.op, side, arg))
+        )
+    return code(clipped(text), link=Link("", meaning) if meaning else None)
 
 
 def destination_spans(context: GraphContext, edge: Edge) -> list[Inline]:
@@ -180,7 +193,9 @@ def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line
         if context.view.is_model and not is_used and len(ports) > 1:
             unused.append(label)
         else:
-            yield Line(destination_spans(context, edge), "tf-output", code(clipped(label)))
+            own = wired.output_slot(port)
+            lead = _label(context, wired, "outputs", own.arg.name if own else "", label)
+            yield Line(destination_spans(context, edge), "tf-output", lead)
     if wired.output_count > len(ports):
         unused.append(counted(wired.output_count - len(ports), "more output"))
     if unused:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.compat.runtimes import Obstacle, Verdict
-from sphinxext.tfops.graph.layers.model import Layer
-from sphinxext.tfops.graph.views.model import Entry
 from sphinxext.tfops.options import RUNTIMES
 from sphinxext.tfops.registry.runtimes import Standing, support
 from sphinxext.tfops.render.content import Content, Fold, Inline, Line, Span, code, joined
@@ -12,8 +10,9 @@ from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import and_more, clipped, counted
 
 MAX_OBSTACLES = 50
-_MAX_PLACES = 4
-_MAX_NAMED = 3
+MAX_PLACES = 4
+_MAX_NAMED = 4
+LABELS = {Standing.REFUSED: "refused", Standing.SELECT: "Select TF", Standing.UNKNOWN: "unknown"}
 
 
 def runtime_rows(context: GraphContext) -> Iterator[Content]:
@@ -21,9 +20,11 @@ def runtime_rows(context: GraphContext) -> Iterator[Content]:
         title = RUNTIMES[verdict.runtime]
         short = Line([Span(title, tag="strong"), ": ", in_short(verdict)], "tf-runtime")
         if verdict.obstacles:
-            yield Fold(short.content, [*obstacle_lines(context, verdict)], "tf-more tf-runtime")
+            yield Fold(short.content, [*_obstacle_lines(context, verdict)], "tf-more tf-runtime")
         else:
-            yield short._replace(content=[*short.content, " ", _source(verdict)])
+            yield short._replace(
+                content=[*short.content, " ", Span(source_of(verdict), "tf-quiet")]
+            )
 
 
 def in_short(verdict: Verdict) -> str:
@@ -41,29 +42,22 @@ def in_short(verdict: Verdict) -> str:
     return "; ".join(filter(None, parts))
 
 
-def obstacle_lines(context: GraphContext, verdict: Verdict) -> Iterator[Line]:
+def _obstacle_lines(context: GraphContext, verdict: Verdict) -> Iterator[Line]:
     for one in verdict.obstacles[:MAX_OBSTACLES]:
         op = code(clipped(one.op), link=context.op_link(one.op))
         reason: Sequence[Inline] = [" ", *context.markdown(one.reason)] if one.reason else ()
-        label = "Select TF" if one.standing is Standing.SELECT else one.standing.name.lower()
-        yield Line([op, *reason, ", in ", *_places(context, one)], label=label)
+        yield Line([op, *reason, ", in ", *_places(context, one)], label=LABELS[one.standing])
     if more := and_more(len(verdict.obstacles), MAX_OBSTACLES):
         yield Line([more.strip()], label="")
-    yield Line([_source(verdict)], label="")
-
-
-def places(context: GraphContext, obstacle: Obstacle) -> list[Entry | Layer]:
-    """The layers that hold an obstacle, and those of its nodes that are in none."""
-    home = context.view.layers.home if context.view.layers else {}
-    return [*dict.fromkeys(home.get(entry, entry) for entry in obstacle.entries)]
+    yield Line([Span(source_of(verdict), "tf-quiet")], label="")
 
 
 def _places(context: GraphContext, obstacle: Obstacle) -> Iterator[Inline]:
-    found = places(context, obstacle)
-    yield from joined(code(clipped(it.name), link=context.link(it)) for it in found[:_MAX_PLACES])
-    yield and_more(len(found), _MAX_PLACES)
+    found = obstacle.places
+    yield from joined(code(clipped(it.name), link=context.link(it)) for it in found[:MAX_PLACES])
+    yield and_more(len(found), MAX_PLACES)
 
 
-def _source(verdict: Verdict) -> Span:
+def source_of(verdict: Verdict) -> str:
     found = support(verdict.runtime)
-    return Span(f"(by trials of {found.converter}, {found.date})", "tf-quiet")
+    return f"({found.converter}, as tried on {found.date})"

@@ -17,6 +17,7 @@ from sphinxext.tfops.render.content import (
     joined,
 )
 from sphinxext.tfops.render.op.kernels import bundled_kernels, source_kernels
+from sphinxext.tfops.render.op.runtimes import runtime_exceptions, runtime_phrases
 
 _FLAGS = {
     "is_commutative": "Commutative",
@@ -36,6 +37,7 @@ def fact_lines(name: str, registry: Registry, links: OpLinks) -> Iterator[Conten
     items = (Span(item) for item in _facts(name, registry, links))
     yield Line([*joined(items, " · ")], "tf-facts")
     if op and facts:
+        yield from runtime_exceptions(name)
         yield bundled_kernels(op, facts)
     elif op:
         yield from source_kernels(op, registry.kernels(name))
@@ -61,6 +63,8 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
         yield [f"In TensorFlow since {history.version_text(history.OLDEST)} or earlier"]
     if others := registry.other_versions(name):
         yield ["Other versions: ", *joined(code(other, link=links(other)) for other in others)]
+    if facts:
+        yield from ([phrase] for phrase in runtime_phrases(name))
     if facts and facts.python:
         raw = facts.python[0]
         python: list[Inline] = ["Raw op: ", code(raw, link=Link(python_docs(raw)))]

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any, NamedTuple
 
-from sphinxext.tfops.graph.compat.runtimes import onnx, tfjs, tflite, xla
+from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import Entry, View
 from sphinxext.tfops.graph.views.trace import ExpansionError
 from sphinxext.tfops.registry.runtimes import Standing
-
-_JUDGES = {"tflite": tflite.judge, "tfjs": tfjs.judge, "onnx": onnx.judge, "xla": xla.judge}
 
 
 class Obstacle(NamedTuple):
@@ -17,7 +16,8 @@ class Obstacle(NamedTuple):
     standing: Standing
     #: Completes the op's name, in Markdown.
     reason: str
-    entries: Sequence[Entry]
+    #: The layers that hold it, and those of its nodes that are in none.
+    places: Sequence[Layer | Entry]
 
 
 class Verdict(NamedTuple):
@@ -43,9 +43,11 @@ def verdict_on(view: View, runtime: str) -> Verdict:
     """Raises InputError."""
     if view.layers is None:
         raise ExpansionError
-    found: dict[tuple[str, Standing, str], list[Entry]] = defaultdict(list)
-    for entry, standing, reason in _JUDGES[runtime](view, view.layers.flow.entries):
+    # Each runtime has a module of its name, which only a page that asks for it has to load.
+    judge = import_module(f"{__name__}.{runtime}").judge
+    found: dict[tuple[str, Standing, str], dict[Layer | Entry, None]] = defaultdict(dict)
+    for entry, standing, reason in judge(view, view.layers.flow.entries):
         if standing is not Standing.TAKEN:
-            found[entry.op, standing, reason].append(entry)
-    obstacles = (Obstacle(*key, entries) for key, entries in found.items())
+            found[entry.op, standing, reason][view.layers.home.get(entry, entry)] = None
+    obstacles = (Obstacle(*key, [*places]) for key, places in found.items())
     return Verdict(runtime, sorted(obstacles, key=lambda one: -one.standing))
