@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure import Cost, Job, python, run_python, sphinx, tfops
+from sphinxext.tfops.options import RUNTIMES, VIEWS
 from sphinxext.tfops.registry import bundled
 
 AUTODOC_PAGES = 40
@@ -15,6 +16,15 @@ with tf.Graph().as_default() as graph:
     tf.graph_util.import_graph_def(graph_def, name="")
 for op in graph.get_operations():
     print(op.name, op.type, [tensor.name for tensor in op.inputs])
+"""
+COUNT_WITH_TENSORFLOW = """
+import sys, tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+model = tf.saved_model.load(sys.argv[1])
+function = tf.function(model.serve).get_concrete_function(tf.TensorSpec([1, 224, 224, 3]))
+options = tf.compat.v1.profiler.ProfileOptionBuilder.float_operation()
+graph = convert_variables_to_constants_v2(function).graph
+print(tf.compat.v1.profiler.profile(graph, options=options).total_float_ops)
 """
 CONTENTS = ".. toctree::\n   :glob:\n   :maxdepth: 1\n\n   "
 
@@ -84,8 +94,8 @@ def targets(inputs: Inputs) -> Iterator[Case]:
         reference(),
         "autodoc",
         autodoc(),
-        "3x faster, 4x less memory",
-        beats(3, 4),
+        "7x faster, 6x less memory",
+        beats(7, 6),
     )
     resnet = inputs("resnet50.pb")
     listing = python("-c", LIST_WITH_TENSORFLOW, resnet)
@@ -94,8 +104,25 @@ def targets(inputs: Inputs) -> Iterator[Case]:
         page(resnet),
         "TensorFlow lists it",
         listing,
-        "2x faster, 4x less memory",
-        beats(2, 4),
+        "3.5x faster, 8x less memory",
+        beats(3.5, 8),
+    )
+    exported = inputs("resnet50.model")
+    yield Case(
+        "`tfops show --view layers`",
+        tfops("show", exported, "--view", "layers"),
+        "TensorFlow counts its operations",
+        python("-c", COUNT_WITH_TENSORFLOW, exported),
+        "20x faster",
+        beats(20, 1),
+    )
+    yield Case(
+        "`tfops diff`",
+        tfops("diff", exported, inputs("resnet50-10-classes.model")),
+        "`tfops show` of one",
+        tfops("show", exported),
+        "at most 2.5x the time",
+        lambda ours, peer: ours.seconds <= 2.5 * peer.seconds,
     )
     for name, heavy, light in (
         ("1 GB frozen graph", "64-heavy.pb", "64-light.pb"),
@@ -161,12 +188,15 @@ def survey(inputs: Inputs, sources: list[Path]) -> Iterator[tuple[str, Job]]:
     for name in (
         *("small.pb", "2000.pb", "2000.pbtxt", "2000.meta", "2000.json", "2000.logs"),
         *("xception.model", "efficientnet.pb", "nasnet.pb"),
+        *("transformer.model", "loops.model"),
         *("chain.pb", "wide.pb", "functions.pb", "fan-out.pb", "20000.pbtxt"),
     ):
         path = inputs(name)
-        for view in ("nodes", "model"):
+        for view in VIEWS:
             yield f"{name}, {view} view", page(path, f":view: {view}")
         yield f"{name}, tfops check", tfops("check", path)
+        yield f"{name}, tfops diff", tfops("diff", path, path)
+        yield f"{name}, runtimes", tfops("check", path, "--runtimes", ",".join(RUNTIMES))
     large = inputs("2000.pb")
     myst = {"index.md": f"```{{tf-graph}} {large}\n```"}
     yield "2000.pb, MyST", sphinx(myst, extensions=["sphinxext.tfops", "myst_parser"])

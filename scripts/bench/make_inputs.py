@@ -75,6 +75,38 @@ def calls(depth: int, fan_out: int) -> Any:
     return graph_def
 
 
+def transformer(depth: int) -> Any:
+    ids = keras.Input((128,), dtype="int32")
+    x = keras.layers.Embedding(1000, 64)(ids)
+    for _ in range(depth):
+        x = keras.layers.LayerNormalization()(x + keras.layers.MultiHeadAttention(4, 16)(x, x))
+        wider = keras.layers.Dense(256, activation="gelu")(x)
+        x = keras.layers.LayerNormalization()(x + keras.layers.Dense(64)(wider))
+    return keras.Model(ids, x)
+
+
+def loops(depth: int) -> Any:
+    """An LSTM within `depth` loops."""
+    x = keras.Input((3,) * depth + (5, 4))
+    lstm = keras.layers.LSTM(8)
+    lstm.build((None, 5, 4))
+
+    def mapped(part: Any) -> Any:
+        return lstm(part) if len(part.shape) == 3 else tf.map_fn(mapped, part)
+
+    layer = keras.layers.Lambda(mapped, output_shape=(3,) * depth + (8,))
+    layer.lstm = lstm
+    return keras.Model(x, layer(x))
+
+
+MODELS: dict[str, Callable[[], Any]] = {
+    "small": lambda: keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)]),
+    "xception": partial(keras.applications.Xception, weights=None),
+    "resnet50": partial(keras.applications.ResNet50, weights=None),
+    "resnet50-10-classes": partial(keras.applications.ResNet50, weights=None, classes=10),
+    "transformer": partial(transformer, 24),
+    "loops": partial(loops, 5),
+}
 GRAPHS: dict[str, Callable[[], Any]] = {
     "resnet50": partial(frozen, "ResNet50"),
     "efficientnet": partial(frozen, "EfficientNetB0"),
@@ -95,9 +127,8 @@ GRAPHS: dict[str, Callable[[], Any]] = {
 
 def write(path: Path) -> None:
     if path.suffix == ".model":
-        dense = keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)])
-        model = dense if path.stem == "small" else keras.applications.Xception(weights=None)
-        model.export(path, verbose=False)
+        keras.backend.clear_session()
+        MODELS[path.stem]().export(path, verbose=False)
         return
     graph_def = GRAPHS[path.stem]()
     match path.suffix:

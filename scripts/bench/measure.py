@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,22 @@ class Cost:
 Job = Callable[[], Cost]
 
 
-def run_python(*arguments: object) -> Cost:
+def run_python(*arguments: object, worst_status: int = 0) -> Cost:
     """CPU time, and the peak memory of the largest process."""
     command = [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{errors.read().decode()[-2000:]}")
+        if not 0 <= process.returncode <= worst_status or b"Traceback" in _tail(errors):
+            sys.exit(f"{' '.join(command)} failed:\n{_tail(errors).decode()}")
     unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+
+
+def _tail(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read()[-4000:]
 
 
 def python(*arguments: object) -> Job:
@@ -41,7 +46,8 @@ def python(*arguments: object) -> Job:
 
 
 def tfops(*arguments: object) -> Job:
-    return python("-m", "sphinxext.tfops", *arguments)
+    """Exit status 1 is a verdict: something changed, or stops a converter."""
+    return lambda: run_python("-m", "sphinxext.tfops", *arguments, worst_status=1)
 
 
 def sphinx(

@@ -38,6 +38,11 @@ class Body:
                 else:
                     wired.inputs += self.endpoints(reference)
 
+    @property
+    def effects(self) -> list[str]:
+        """The nodes of a function that run whether or not a result depends on them."""
+        return list(self.function.control_returns.values()) if self.function else []
+
     def endpoints(self, reference: str) -> list[Endpoint]:
         """The tensors that an input string names: in a function, perhaps a whole list."""
         if ":" not in reference or reference in self.by_name:

@@ -17,6 +17,7 @@ from sphinxext.tfops.sphinx import (
     labels,
     roles,
     settings,
+    sidebars,
     writing,
 )
 from sphinxext.tfops.sphinx.directives.diff import DiffDirective
@@ -69,6 +70,8 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)
     app.connect("doctree-resolved", writing.fill_placeholders)
     app.connect("html-page-context", assets.add_to_page)
+    # Before the themes, which draw their sidebars in this event.
+    app.connect("html-page-context", sidebars.shorten_contents, priority=100)
     app.connect("build-finished", freshness.finish_build)
     return {
         "version": __version__,

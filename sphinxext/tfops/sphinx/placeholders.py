@@ -7,6 +7,10 @@ from sphinx.writers.html5 import HTML5Translator
 class placeholder(nodes.General, nodes.Element):
     """Has the attribute "docname". Its children are the author's own text."""
 
+    @property
+    def own_text(self) -> "list[authored]":
+        return [child for child in self.children if isinstance(child, authored)]
+
 
 class op_body(placeholder):
     """Has "op", "anchor" and "source"."""

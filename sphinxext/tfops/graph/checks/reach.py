@@ -107,11 +107,6 @@ def upstream(
     return found
 
 
-def effects(body: Body) -> list[str]:
-    """The nodes of a function that run whether or not a result depends on them."""
-    return list(body.function.control_returns.values()) if body.function else []
-
-
 class Inlining:
     """A session inlines a call, and then drops the inputs that nothing in it uses."""
 
@@ -128,7 +123,7 @@ class Inlining:
             used = self._used[callee] = set()
             body = self._program.body(callee)
             self._depth += 1
-            for inner in upstream(body, effects(body), (), self.inputs_for_effects):
+            for inner in upstream(body, body.effects, (), self.inputs_for_effects):
                 used.update(name for name, _ in self.inputs_for_effects(inner))
             self._depth -= 1
         pairs = zip(callee.signature.inputs, wired.inputs, strict=False)
@@ -136,7 +131,7 @@ class Inlining:
 
 
 def live_nodes(body: Body) -> list[Wired]:
-    return upstream(body, [*effects(body), *(endpoint.node for _, endpoint in body.returns)])
+    return upstream(body, [*body.effects, *(endpoint.node for _, endpoint in body.returns)])
 
 
 def is_followed(node: Node) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.checks.reach import effects
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.ops.loaders import LOWERED_FOR_XLA, OWN_INPUTS
 from sphinxext.tfops.graph.ops.traits import SHAPE_READERS
@@ -104,7 +103,7 @@ def _varying(body: Body, args: frozenset[str]) -> set[str]:
 def _used(body: Body, results: frozenset[int]) -> dict[Wired, set[int]]:
     """The nodes that these results and the function's effects need, each with its used outputs."""
     pending = [endpoint for index, (_, endpoint) in enumerate(body.returns) if index in results]
-    pending += [Endpoint(name, -1) for name in effects(body)]
+    pending += [Endpoint(name, -1) for name in body.effects]
     used: dict[Wired, set[int]] = {}
     while pending:
         name, port = pending.pop()
