@@ -73,6 +73,8 @@ def test_the_filter_puts_the_named_op_first_as_the_command_does(visit):
         named = ops_named(query, [name for name in everything if name in Registry()])
         assert shown[0] == op, query
         assert shown[: len(named)] == named, query
+    field.fill("2d convolution")
+    expect(page.locator(ROWS).first).to_have_text("Conv2D")
     field.fill("conv2d")
     assert page.locator(ROWS).last.inner_text().startswith("_")
     field.fill("")

@@ -9,13 +9,14 @@
     return new Map(entries.map(([op, ...names], rank) => [op, { names, rank }]));
   }
 
-  // Scores an op. `named` is above 0 if the query is one of its names, `near` if part of one.
+  // Scores an op. `named` is above 0 if the query is one of its names, `near` if they hold all its words.
   function scorer(query, lookup) {
     const pasted = query.match(PASTED_ERROR)?.[1];
     const asked = pasted ?? query.trim().replace(/\(\)$/, "");
     const bare = asked.replace(/^(tf|tensorflow)\./, "").replace(/^raw_ops\./, "");
     const isOpOnly = Boolean(pasted) || asked.includes("raw_ops.");
     const lower = bare.toLowerCase();
+    const words = lower.split(/\s+/);
     const points = (...tests) => tests.reduce((sum, test) => 2 * sum + Number(test), 0);
     return (op) => {
       const { names: all = [], rank = Infinity } = lookup.get(op) ?? {};
@@ -29,7 +30,8 @@
         op.toLowerCase() === lower,
         dotted.some((name) => name.endsWith(`.${lower}`)),
       );
-      const near = points(lower !== "" && [op.toLowerCase(), ...dotted].some((name) => name.includes(lower)));
+      const spelled = `${op.toLowerCase()} ${dotted.join(" ")}`;
+      const near = points(lower !== "" && words.every((word) => spelled.includes(word)));
       return { op, named, near, rank };
     };
   }
