@@ -13,6 +13,7 @@ from sphinxext.tfops.sphinx import (
     analysing,
     assets,
     freshness,
+    garbage,
     generating,
     labels,
     roles,
@@ -63,6 +64,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-before-read-docs", labels.withdraw_labels)
     # After autosectionlabel.
     app.connect("doctree-read", labels.record_targets, priority=600)
+    app.connect("env-updated", garbage.collect_less_often, priority=100)
     app.connect("env-updated", labels.publish_targets)
     app.connect("env-updated", analysing.analyse_pages)
     app.connect("env-updated", freshness.documents_to_write)
@@ -72,6 +74,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("html-page-context", assets.add_to_page)
     # Before the themes, which draw their sidebars in this event.
     app.connect("html-page-context", sidebars.shorten_contents, priority=100)
+    app.connect("build-finished", garbage.collect_as_before)
     app.connect("build-finished", freshness.finish_build)
     return {
         "version": __version__,

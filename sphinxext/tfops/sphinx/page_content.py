@@ -2,32 +2,27 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.builders.html import StandaloneHTMLBuilder
 
 from sphinxext.tfops.render.anchors import op_anchor
 from sphinxext.tfops.render.content import Authored, Content
-from sphinxext.tfops.render.op.entry import render_op
 from sphinxext.tfops.render.op.index import render_op_index
-from sphinxext.tfops.render.writers.doctree import DoctreeWriter
-from sphinxext.tfops.render.writers.words import texts
 from sphinxext.tfops.sphinx.assets import USES_ASSETS
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
+from sphinxext.tfops.sphinx.html_page import HtmlPage
 from sphinxext.tfops.sphinx.placeholders import (
     diff_body,
     graph_body,
-    html_content,
     op_body,
     placeholder,
 )
 
 if TYPE_CHECKING:
     from sphinxext.tfops.sphinx.graph_content import GraphContent
-
-# A page's first words stay as they are, for extensions that take a description from them.
-_VERBATIM_WORDS = 100
 
 
 class PageContent:
@@ -41,7 +36,6 @@ class PageContent:
         self.found = found
         self.links = cache(lambda docname: self.domain.links(self.builder, docname))
         self.op_anchors = {node["anchor"] for node in found if isinstance(node, op_body)}
-        self.indexed_words: set[str] = set()
 
     @cached_property
     def graphs(self) -> "GraphContent":
@@ -49,6 +43,10 @@ class PageContent:
         from sphinxext.tfops.sphinx.graph_content import GraphContent
 
         return GraphContent(self.builder, self.found, self.links)
+
+    @cached_property
+    def html(self) -> HtmlPage:
+        return HtmlPage(cast(StandaloneHTMLBuilder, self.builder).highlighter)
 
     def run(self) -> None:
         self.doctree[USES_ASSETS] = True
@@ -74,18 +72,15 @@ class PageContent:
 
     def write(self, content: list[Content], node: placeholder) -> list[nodes.Node]:
         if self.builder.format != "html":
+            from sphinxext.tfops.render.writers.doctree import DoctreeWriter
+
             writer = DoctreeWriter(self.builder.format, self.config.latex_engine, _is_in_cell(node))
             return writer.blocks(content)
-        # Sphinx stems every word that it meets, so each is handed over once a page.
-        words = " ".join(texts(content)).split()
-        verbatim = [] if self.indexed_words else words[:_VERBATIM_WORDS]
-        new = [word for word in dict.fromkeys(words) if word not in self.indexed_words]
-        self.indexed_words.update(new)
-        result = html_content("", nodes.Text(" ".join(verbatim + new)), *node.own_text)
-        result["content"] = content
-        return [result]
+        return [self.html.node_for(content, node)]
 
     def op(self, node: placeholder) -> list[Content]:
+        from sphinxext.tfops.render.op.entry import render_op
+
         registry = self.domain.workspace.registry(node["source"], with_installed=True)
         own = [Authored(part) for part in node.own_text]
         return render_op(node["op"], registry, self.links(node["docname"]), node["anchor"], own)

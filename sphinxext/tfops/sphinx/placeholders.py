@@ -33,7 +33,7 @@ class authored(nodes.Element):
 
 
 class html_content(nodes.General, nodes.Element):
-    """Rendered content, in "content".
+    """Rendered content, in "parts": pieces of HTML, and between them the author's own text.
 
     Its children are for Sphinx's own walks: the author's text, and the words to search for.
     """
@@ -51,14 +51,10 @@ def visit_html_name(translator: HTML5Translator, node: html_name) -> None:
 
 
 def visit_html_content(translator: HTML5Translator, node: html_content) -> None:
-    from sphinxext.tfops.render.writers.doctree import DoctreeWriter
-    from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
-
-    def delegate(content: Delegated) -> None:
-        for part in DoctreeWriter().blocks([content]):
-            if part.parent is None:
-                node.setup_child(part)
-            part.walkabout(translator)
-
-    HtmlWriter(translator.body, delegate).blocks(node.attributes.pop("content", ()))
+    for part in node.attributes.pop("parts", ()):
+        if isinstance(part, str):
+            translator.body.append(part)
+        else:
+            for child in part.children:
+                child.walkabout(translator)
     raise nodes.SkipNode

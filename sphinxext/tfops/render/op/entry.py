@@ -27,7 +27,6 @@ from sphinxext.tfops.render.content import (
     joined,
 )
 from sphinxext.tfops.render.markdown import markdown_blocks, markdown_line
-from sphinxext.tfops.render.op.breaks import breakable_blocks
 from sphinxext.tfops.render.op.dtypes import dtype_list
 from sphinxext.tfops.render.op.example import example_box
 from sphinxext.tfops.render.op.facts import fact_lines
@@ -40,7 +39,7 @@ def render_op(
     name: str, registry: Registry, links: OpLinks, anchor: str, authored: Sequence[Content] = ()
 ) -> list[Content]:
     """All that stands under the op's heading, whose anchor is `anchor`."""
-    return breakable_blocks(_Entry(name, registry, links, anchor).content(authored))
+    return [*_Entry(name, registry, links, anchor).content(authored)]
 
 
 class _Entry:

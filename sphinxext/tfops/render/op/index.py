@@ -8,7 +8,6 @@ from sphinxext.tfops.registry.lookup import lookup_text
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.content import Box, Inline, Markup, OpLinks, Span, Table, TableRow, code
 from sphinxext.tfops.render.markdown import markdown_line
-from sphinxext.tfops.render.op.breaks import breakable_inlines
 
 
 def render_op_index(
@@ -19,7 +18,7 @@ def render_op_index(
     rows = []
     for name in names:
         op, link = registry.op(name), links(name)
-        note = [*breakable_inlines(markdown_line(registry.note(name), lambda _: None))]
+        note = markdown_line(registry.note(name), lambda _: None)
         if op and op.deprecation:
             note = [Span("Deprecated. ", "tf-quiet"), *note]
         # No tooltip: the note is beside the name.

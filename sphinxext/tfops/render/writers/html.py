@@ -1,5 +1,6 @@
 """Content as HTML."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
@@ -27,6 +28,8 @@ from sphinxext.tfops.render.escaping import name_parts, visible
 
 #: Content that only Sphinx can write: it highlights code and knows every node.
 Delegated = Code | Authored
+_LONG = 28
+_LONG_NAME = re.compile(rf"(?<![\w.:(])([\w.:(]{{{_LONG},}})")
 
 
 def _attributes(classes: str, anchor: str = "", names: str = "") -> str:
@@ -55,8 +58,11 @@ def breakable(name: str) -> str:
 
 
 class HtmlWriter:
-    def __init__(self, out: list[str], delegate: Callable[[Delegated], None]) -> None:
-        """`delegate` appends to `out`."""
+    def __init__(
+        self, out: list[str], delegate: Callable[[Delegated], None], *, is_prose: bool = False
+    ) -> None:
+        """`delegate` appends to `out`. In prose, a name too long for a phone may break."""
+        self.is_prose = is_prose
         self.write = out.append
         self.delegate = delegate
         self.is_narrow = False
@@ -189,11 +195,17 @@ class HtmlWriter:
     def inlines(self, inlines: Iterable[Inline]) -> None:
         for inline in inlines:
             if isinstance(inline, str):
-                self.write(escape(visible(inline), False))
+                self.write(self.text(inline))
             elif isinstance(inline, Span):
                 self.span(inline)
             else:
                 self.formula(inline, is_inline=True)
+
+    def text(self, text: str) -> str:
+        if self.is_prose and len(text) >= _LONG and len(parts := _LONG_NAME.split(text)) > 1:
+            pieces = (breakable(it) if n % 2 else self.text(it) for n, it in enumerate(parts))
+            return "".join(pieces)
+        return escape(visible(text), False)
 
     def span(self, span: Span) -> None:
         content, classes, link, tag = span
@@ -210,7 +222,7 @@ class HtmlWriter:
         if isinstance(content, str) and (self.is_narrow or classes.endswith("tf-long")):
             self.write(opening + breakable(content) + closing)
         elif isinstance(content, str):
-            self.write(opening + escape(visible(content), False) + closing)
+            self.write(opening + self.text(content) + closing)
         else:
             self.write(opening)
             self.inlines(content)
