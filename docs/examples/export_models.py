@@ -17,6 +17,26 @@ def digits() -> None:
     keras.Model(image, {"scores": scores}, name="digits").export("digits")
 
 
+def next_digits() -> None:
+    image = keras.Input((32, 32, 1), name="image")
+    x = layers.Conv2D(16, 3, 2, "same", activation="gelu", use_bias=False, name="conv")(image)
+    x = layers.MaxPool2D(name="pool")(x)
+    x = layers.GlobalAveragePooling2D(name="average")(x)
+    x = layers.LayerNormalization(name="norm")(x)
+    scores = layers.Dense(10, activation="softmax", name="classify")(x)
+    keras.Model(image, {"scores": scores}, name="digits").export("digits-2")
+
+
+def reviews() -> None:
+    text = keras.Input((), dtype="string", name="text")
+    x = layers.TextVectorization(
+        vocabulary=["good", "bad"], output_sequence_length=8, name="words"
+    )(text)
+    x = layers.GlobalAveragePooling1D(name="average")(layers.Embedding(4, 8, name="embed")(x))
+    score = layers.Dense(1, activation="sigmoid", name="score")(x)
+    keras.Model(text, {"positive": score}, name="reviews").export("reviews")
+
+
 def sentiment() -> None:
     tokens = keras.Input((64,), dtype="int32", name="tokens")
     x = layers.Embedding(5000, 32, name="embed")(tokens)
@@ -56,5 +76,5 @@ def resnet() -> None:
     Path("resnet50.pb").write_bytes(graph_def.SerializeToString())
 
 
-for export in (digits, sentiment, transformer, prices, resnet):
+for export in (digits, next_digits, reviews, sentiment, transformer, prices, resnet):
     export()

@@ -52,7 +52,17 @@ def names() -> Mapping[str, object]:
 @cache
 def facts(name: str) -> Facts | None:
     line = _fact_lines().get(name)
-    return Facts(**json.loads(line)) if line else None
+    return Facts(**json.loads(line, object_hook=_with_shared_lists)) if line else None
+
+
+def _with_shared_lists(found: dict[str, Any]) -> dict[str, Any]:
+    """Thousands of kernels have the same few lists of types."""
+    return {key: _shared(tuple(it)) if isinstance(it, list) else it for key, it in found.items()}
+
+
+@cache
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
 
 
 @cache
