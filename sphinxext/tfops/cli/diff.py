@@ -35,7 +35,7 @@ def _json(diff: Diff, strings: bool) -> dict[str, object]:
                 "what": change.what,
                 "name": change.name,
                 "breaking": change.is_breaking,
-                "signature": change.signature or None,
+                "signatures": change.signatures,
                 "detail": change_text(change, strings),
             }
             for change in diff.changes

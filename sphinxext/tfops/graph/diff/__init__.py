@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sphinxext.tfops.graph.diff.callers import interface_changes, needs_changes
 from sphinxext.tfops.graph.diff.model import Change, Side
-from sphinxext.tfops.graph.diff.parts import part_changes
+from sphinxext.tfops.graph.diff.parts import Inside, part_changes
 
 
 class Diff(NamedTuple):
@@ -22,6 +22,7 @@ class Diff(NamedTuple):
 
 def compare(old: Side, new: Side, signature: str = "") -> Diff:
     """With a `signature`, the others are not compared."""
-    outer = [*interface_changes(old, new, signature), *needs_changes(old, new)]
-    inner, resized = part_changes(old.view, new.view) if old.view and new.view else ([], 0)
-    return Diff(old, new, [*sorted(outer, key=lambda one: not one.is_breaking), *inner], resized)
+    inner = part_changes(old.view, new.view) if old.view and new.view else Inside([], 0, {})
+    outer = [*interface_changes(old, new, signature, inner.renames), *needs_changes(old, new)]
+    outer.sort(key=lambda change: not change.is_breaking)
+    return Diff(old, new, [*outer, *inner.changes], inner.resized)

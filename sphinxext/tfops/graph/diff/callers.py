@@ -1,16 +1,20 @@
 """The changes that a caller meets: signatures, inputs, outputs, and what must be installed."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from sphinxext.tfops.graph.compat.needs import Needs
-from sphinxext.tfops.graph.diff.model import Change, Difference, Side
+from sphinxext.tfops.graph.diff.model import Change, Difference, Renames, Side, end_name, remark
+from sphinxext.tfops.graph.diff.units import without_counters
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.views.functions import saved_functions
 from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Terminal
 from sphinxext.tfops.registry.history import version_text
-from sphinxext.tfops.values import DType, Shape
+from sphinxext.tfops.values import DType, Shape, clipped
+
+T = TypeVar("T")
 
 
 class _End(NamedTuple):
@@ -29,16 +33,18 @@ class _Interface(NamedTuple):
     outputs: dict[str, _End]
     method: str = ""
 
+    def identity(self) -> Hashable:
+        return frozenset(self.inputs.items()), frozenset(self.outputs.items()), self.method
+
 
 def _ends(ends: Sequence[Port | Terminal]) -> dict[str, _End]:
     found = {}
     for end in ends:
-        remark = end.remark if isinstance(end, Terminal) else end.kind
-        if remark != MEASURE:
-            kind = next((it for it in ("sparse", "ragged", "composite") if it in remark), "")
-            name = (end.key or "".join(end.tensors[:1])).removesuffix(":0")
-            found[name] = _End(
-                end.dtype, end.shape.dims if end.shape else None, kind, OPTIONAL in remark
+        note = end.remark if isinstance(end, Terminal) else end.kind
+        if note != MEASURE:
+            kind = next((it for it in ("sparse", "ragged", "composite") if it in note), "")
+            found[end_name(end)] = _End(
+                end.dtype, end.shape.dims if end.shape else None, kind, OPTIONAL in note
             )
     return found
 
@@ -59,74 +65,111 @@ def _interfaces(side: Side, only: str) -> dict[str, _Interface]:
             for specs in (function.inputs, function.outputs)
         )
         found[name] = _Interface(inputs, outputs)
-    if view := side.view:
+    if view := side.offer:
         method = found[view.signature].method if view.signature in found else ""
         found[view.signature] = _Interface(_ends(view.inputs), _ends(view.outputs), method)
     return {name: one for name, one in found.items() if name == only or not only}
 
 
-def interface_changes(old: Side, new: Side, only: str) -> Iterator[Change]:
+def interface_changes(old: Side, new: Side, only: str, renames: Renames) -> Iterator[Change]:
     before, after = _interfaces(old, only), _interfaces(new, only)
     if old.view and new.view and "" in (old.view.signature, new.view.signature):
         # Only one of the files names what it offers, so these stand for each other.
-        yield from _end_changes(before[old.view.signature], after[new.view.signature], "")
+        yield from _end_changes(before[old.view.signature], after[new.view.signature], renames)
         return
-    added = [name for name in after if name not in before]
-    for name, interface in before.items():
-        if name in after:
-            yield from _end_changes(interface, after[name], name if len(before) > 1 else "")
-            if interface.method and after[name].method not in ("", interface.method):
-                method = Difference("method", interface.method, after[name].method)
-                yield Change("changed", "signature", name, "", [method], is_breaking=True)
+    pairs = {name: name for name in before if name in after}
+    added = {name: after[name] for name in after if name not in before}
+    gone = {name: before[name] for name in before if name not in after}
+    pairs |= (renamed := _alike(gone, added, _Interface.identity))
+    for name in gone:
+        if name in renamed:
+            del added[renamed[name]]
+            yield _renamed("signature", name, renamed[name])
         else:
             yield Change("removed", "signature", name, is_breaking=True)
     yield from (Change("added", "signature", name) for name in added)
+    # Keras offers one function under two signatures, and a change to it is one change.
+    where: dict[Change, list[str]] = defaultdict(list)
+    for earlier, name in pairs.items():
+        first, second = before[earlier], after[name]
+        if first.method and second.method not in ("", first.method):
+            method = Difference("method", first.method, second.method)
+            yield Change("changed", "signature", name, "", (method,), is_breaking=True)
+        for change in _end_changes(first, second, renames):
+            where[change].append(name)
+    for change, names in where.items():
+        yield change if len(names) == len(pairs) else change._replace(signatures=tuple(names))
 
 
-def _end_changes(old: _Interface, new: _Interface, signature: str) -> Iterator[Change]:
-    changes = [*_side_changes("input", old.inputs, new.inputs, is_freer=False)]
+def _alike(
+    gone: Mapping[str, T], added: Mapping[str, T], key_of: Callable[[T], Hashable]
+) -> dict[str, str]:
+    """For each name that is gone, a new one for the same thing."""
+    waiting: dict[Hashable, list[str]] = defaultdict(list)
+    for name in reversed([*added]):
+        waiting[key_of(added[name])].append(name)
+    return {name: alike.pop() for name, it in gone.items() if (alike := waiting[key_of(it)])}
+
+
+def _renamed(what: Literal["signature", "input", "output"], old: str, new: str) -> Change:
+    is_counted = what != "signature" and without_counters(old) == without_counters(new)
+    words = f"{'renumbered' if is_counted else 'renamed'} from {clipped(old)}"
+    return Change("changed", what, new, "", (remark(words),), is_breaking=True)
+
+
+def _end_changes(old: _Interface, new: _Interface, renames: Renames) -> list[Change]:
+    changes = [*_side_changes("input", old.inputs, new.inputs, renames, is_freer=False)]
     # An input that takes any batch size gives outputs of any batch size.
     is_freer = any(it.change == "changed" and not it.is_breaking for it in changes)
-    changes += _side_changes("output", old.outputs, new.outputs, is_freer=is_freer)
-    return (change._replace(signature=signature) for change in changes)
+    changes += _side_changes("output", old.outputs, new.outputs, renames, is_freer=is_freer)
+    return changes
 
 
 def _side_changes(
-    what: Literal["input", "output"], old: dict[str, _End], new: dict[str, _End], *, is_freer: bool
+    what: Literal["input", "output"],
+    old: dict[str, _End],
+    new: dict[str, _End],
+    renames: Renames,
+    *,
+    is_freer: bool,
 ) -> Iterator[Change]:
-    gone, added = [it for it in old if it not in new], [it for it in new if it not in old]
+    gone = {name: old[name] for name in old if name not in new}
+    added = {name: new[name] for name in new if name not in old}
+    # The graph tells which is which. Where it doesn't, the types do.
+    pairs = {name: it for name in gone if (it := renames.get((what, name), "")) in added}
+    for name, other in pairs.items():
+        del gone[name], added[other]
+    for name, other in _alike(gone, added, lambda end: end).items():
+        pairs[name] = other
+        del gone[name], added[other]
     for name, before in old.items():
-        if name in new and (after := new[name]) != before and _is_other(what, before, after):
-            is_same_type = (before.dtype, before.kind) == (after.dtype, after.kind)
-            if what == "input":
-                fits = _covers(after.dims, before.dims) and after.is_optional >= before.is_optional
-            else:
-                fits = _covers(before.dims, after.dims) or (
-                    is_freer and _covers(after.dims, before.dims)
-                )
+        if name in gone:
+            yield Change("removed", what, name, str(before), is_breaking=True)
+            continue
+        after = new[pairs.get(name, name)]
+        change = (
+            _renamed(what, name, pairs[name]) if name in pairs else Change("changed", what, name)
+        )
+        if after != before and _is_other(what, before, after):
             texts = [f"{it}, optional" if it.is_optional else str(it) for it in (before, after)]
-            yield Change(
-                "changed",
-                what,
-                name,
-                "",
-                [Difference("", texts[0], texts[1])],
-                not (is_same_type and fits),
+            change = change._replace(
+                differences=(*change.differences, Difference("", texts[0], texts[1])),
+                is_breaking=change.is_breaking or not _fits(what, before, after, is_freer),
             )
-    by_type: dict[_End, list[str]] = {}
-    for name in reversed(added):
-        by_type.setdefault(new[name], []).append(name)
-    renamed = set()
-    for name in gone:
-        if alike := by_type.get(old[name]):
-            renamed.add(other := alike.pop())
-            yield Change("changed", what, other, "", [Difference("renamed", name, other)], True)
-        else:
-            yield Change("removed", what, name, str(old[name]), is_breaking=True)
-    for name in added:
-        if name not in renamed:
-            is_needed = what == "input" and not new[name].is_optional
-            yield Change("added", what, name, str(new[name]), is_breaking=is_needed)
+        if change.differences:
+            yield change
+    for name, end in added.items():
+        is_needed = what == "input" and not end.is_optional
+        yield Change("added", what, name, str(end), is_breaking=is_needed)
+
+
+def _fits(what: str, before: _End, after: _End, is_freer: bool) -> bool:
+    """Whether a caller of the old one can use the new one."""
+    if (before.dtype, before.kind) != (after.dtype, after.kind):
+        return False
+    if what == "input":
+        return _covers(after.dims, before.dims) and after.is_optional >= before.is_optional
+    return _covers(before.dims, after.dims) or (is_freer and _covers(after.dims, before.dims))
 
 
 def _is_other(what: str, before: _End, after: _End) -> bool:

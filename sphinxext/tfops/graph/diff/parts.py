@@ -1,86 +1,125 @@
 """The layers, or nodes, that were added, removed or changed."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from sphinxext.tfops.graph.diff.matching import Matching
-from sphinxext.tfops.graph.diff.model import Change, Difference
-from sphinxext.tfops.graph.diff.units import Trait, Unit, has_layers, layer_units, node_units
-from sphinxext.tfops.graph.layers.model import Kind
+from sphinxext.tfops.graph.diff.describing import has_layers, layer_units, node_units
+from sphinxext.tfops.graph.diff.differences import differences, is_resized
+from sphinxext.tfops.graph.diff.matching import Key, Partners, pair_units
+from sphinxext.tfops.graph.diff.model import Change, Renames
+from sphinxext.tfops.graph.diff.units import Unit, without_counters
+from sphinxext.tfops.graph.diff.wiring import rewirings, unpair_strangers
+from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import View
 
-_MAX_SOURCES_NAMED = 6
+What = Literal["layer", "node"]
+#: A name may be someone's choice, or a counter's, which gives it to another layer next time.
+#: So each way to read names is tried, and wins with at most this share of the best one's changes.
+_NAMINGS: Sequence[tuple[Key, float]] = (
+    (lambda unit: unit.label, 1),
+    (lambda unit: without_counters(unit.label), 0.99),
+    (lambda unit: "", 0.5),
+)
 
 
-def part_changes(old: View, new: View) -> tuple[list[Change], int]:
-    """With the number of layers that only follow a change before them."""
-    what: Literal["layer", "node"] = "node"
+class Inside(NamedTuple):
+    changes: list[Change]
+    #: The layers that only follow a change before them, with other sizes.
+    resized: int
+    renames: Renames
+
+
+def part_changes(old: View, new: View) -> Inside:
+    what: What
     if old.layers and new.layers and (has_layers(old) or has_layers(new)):
-        what, before, after = "layer", layer_units(old, old.layers), layer_units(new, new.layers)
+        is_mixed = (
+            len({bool(it.parameters and it.parameters.are_variables) for it in (old, new)}) > 1
+        )
+        what = "layer"
+        before = layer_units(old, old.layers, counts_arrays=is_mixed)
+        after = layer_units(new, new.layers, counts_arrays=is_mixed)
     else:
-        before, after = node_units(old), node_units(new)
-    partner = Matching(before, after).partner
-    changes = [
-        Change("removed", what, unit.name, str(unit.kind), label=unit.label)
-        for unit in before
-        if unit not in partner
-    ]
-    resized = 0
-    for unit in after:
-        if (earlier := partner.get(unit)) is None:
-            changes.append(Change("added", what, unit.name, str(unit.kind), label=unit.label))
-        elif differences := [*_differences(earlier, unit), *_rewiring(earlier, unit, partner)]:
-            changes.append(Change("changed", what, unit.name, "", differences, label=unit.label))
-        else:
-            resized += earlier.sized != unit.sized
-    return changes, resized
+        what, before, after = "node", node_units(old), node_units(new)
+        is_mixed = False
+    is_same_exporter = not is_mixed and _exporter(old) == _exporter(new)
+
+    def by(name_of: Key) -> Inside:
+        partner = pair_units(before, after, name_of)
+        unpair_strangers(after, partner)
+        return _inside(what, before, after, partner, is_same_exporter)
+
+    best = by(_NAMINGS[0][0])
+    for name_of, share in _NAMINGS[1:]:
+        if best.changes and len((other := by(name_of)).changes) <= share * len(best.changes):
+            best = other
+    return best
 
 
-def _differences(old: Unit, new: Unit) -> list[Difference]:
-    if old.kind.name != new.kind.name:
-        return [Difference("", str(old.kind), str(new.kind))]
-    found = [*_settings(old.kind, new.kind)]
-    # What a kind's settings say is said again by its attributes and constants.
-    found = found or [*_traits(old.traits, new.traits)]
-    if not found and old.taken == new.taken:
-        found = [*_traits(old.sized, new.sized)][:1]
+def _exporter(view: View) -> tuple[bool, int]:
+    return bool(view.program.graph.loaders), view.program.graph.producer
+
+
+def _inside(
+    what: What, old: Sequence[Unit], new: Sequence[Unit], partner: Partners, is_same_exporter: bool
+) -> Inside:
+    # What was removed is listed after the last unit before it that remains.
+    removed: dict[Unit | None, list[Change]] = defaultdict(list)
+    gone, added = _unpaired("removed", what, old, partner), _unpaired("added", what, new, partner)
+    last = None
+    for unit in old:
+        last = partner.get(unit, last)
+        if unit in gone:
+            removed[last].append(gone[unit])
+    rewired = rewirings(new, partner)
+    changes, resized = removed[None], 0
+    for unit in new:
+        if unit in added:
+            changes.append(added[unit])
+        elif earlier := partner.get(unit):
+            found = differences(earlier, unit, is_same_exporter)
+            found += [rewired[unit]] if unit in rewired else []
+            if found:
+                noun = unit.end or what
+                changes.append(Change("changed", noun, unit.name, "", found, label=unit.label))
+            else:
+                resized += is_resized(earlier, unit)
+        changes += removed.get(unit, ())
+    renames = {(it.end, it.name): partner[it].name for it in old if it.end and it in partner}
+    return Inside(changes, resized, renames)
+
+
+def _unpaired(
+    change: Literal["added", "removed"], what: What, units: Sequence[Unit], partner: Partners
+) -> dict[Unit, Change]:
+    """A scope that has come or gone whole is one change, at its first layer."""
+    told: set[Layer] = set()
+    kept = {scope for unit in units if unit in partner for scope, _ in _scopes(unit)}
+    found: dict[Unit, Change] = {}
+    run: set[Unit] = set()
+    for unit in units:
+        if unit in partner or unit.end or _is_implied(unit, partner):
+            continue
+        part, label = next((it for it in _scopes(unit) if it[0] not in kept), (None, unit.label))
+        if part not in told:
+            continues = not run.isdisjoint(unit.sources)
+            name, kind = (part.name, part.kind) if part else (unit.name, unit.kind)
+            found[unit] = Change(
+                change, what, name, str(kind), label=label, kind=kind.name, continues=continues
+            )
+            told.update([part] if part else [])
+        run.add(unit)
     return found
 
 
-def _settings(old: Kind, new: Kind) -> Iterator[Difference]:
-    before, after = dict(old.settings), dict(new.settings)
-    for name in {**before, **after}:
-        if before.get(name) != after.get(name):
-            first, second = (side.get(name, f"no {name}") for side in (before, after))
-            yield Difference("kernel" if name == "kernel" else "", first, second)
-    if old.activation != new.activation:
-        yield Difference("", old.activation or "linear", new.activation or "linear")
+def _scopes(unit: Unit) -> Iterator[tuple[Layer, str]]:
+    return (it for it in (unit.insides.scopes if unit.insides else ()) if not it[0].is_block)
 
 
-def _traits(
-    old: Mapping[tuple[str, str], Trait], new: Mapping[tuple[str, str], Trait]
-) -> Iterator[Difference]:
-    """Two exporters may spell one layer with different ops, so only shared ops are compared."""
-    ops = {op for op, _ in old} & {op for op, _ in new}
-    for key in {**old, **new}:
-        before, after = old.get(key, Trait(None)), new.get(key, Trait(None))
-        # As text, so that NaN equals itself.
-        if key[0] in ops and repr(before.value) != repr(after.value):
-            yield Difference(
-                key[1], before.value, after.value, before.is_private or after.is_private
-            )
-
-
-def _rewiring(old: Unit, new: Unit, partner: Mapping[Unit, Unit]) -> Iterator[Difference]:
-    """Other sources are a change of their own only where none of them was added or removed."""
-    if any(isinstance(it, Unit) and it not in partner for it in (*old.sources, *new.sources)):
-        return
-    if [partner[it] if isinstance(it, Unit) else it for it in old.sources] != new.sources:
-        first, second = (
-            ", ".join(
-                it.label if isinstance(it, Unit) else f"input {it + 1}"
-                for it in unit.sources[:_MAX_SOURCES_NAMED]
-            )
-            for unit in (old, new)
-        )
-        yield Difference("takes", first or "nothing", second or "nothing")
+def _is_implied(unit: Unit, partner: Partners) -> bool:
+    """A constant comes and goes with its node, and a cast with another type of input."""
+    if not unit.sources:
+        users = [user for user, _ in unit.users]
+        return not unit.insides and bool(users) and not any(it in partner or it.end for it in users)
+    source = unit.sources[0]
+    return unit.is_cast and source in partner and source.dtype != partner[source].dtype

@@ -22,10 +22,8 @@ def standalone_page(title: str, contents: Iterable[Content]) -> str:
     body: list[str] = []
 
     def as_text(content: Delegated) -> None:
-        if isinstance(content, Code):
+        if isinstance(content, Code):  # Only a Sphinx page has authored content.
             body.append(f"<pre>{escape(visible_lines(content.text))}</pre>\n")
-        else:  # A formula in a custom op's note.
-            body.append(escape(str(content[0])))
 
     HtmlWriter(body, as_text).blocks(contents)
     style, script = (

@@ -1,0 +1,112 @@
+"""How two layers, or two nodes, that stand for each other differ in themselves."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sphinxext.tfops.graph.diff.model import Difference, remark
+from sphinxext.tfops.graph.diff.units import Insides, Trait, Traits, Unit
+from sphinxext.tfops.graph.layers.model import Kind
+from sphinxext.tfops.values import Shape
+
+
+def differences(old: Unit, new: Unit, is_same_exporter: bool) -> list[Difference]:
+    """Only the most telling: attributes, weights and sizes repeat what a kind's settings say."""
+    if old.kind.name != new.kind.name:
+        return [Difference("", str(old.kind), str(new.kind))]
+    before, after = old.insides, new.insides
+    if before is None or after is None:
+        return [*_traits(old.traits, new.traits)]
+    # Two exporters may spell one layer with different ops, and so may one for inputs of two ranks.
+    is_strict = not new.kind.is_recognised or (is_same_exporter and _ranks(before) == _ranks(after))
+    shared = {*before.ops} & {*after.ops}
+    if is_strict or before.ops == after.ops:
+        shared.add("")
+    first, second = (
+        {key: trait for key, trait in it.traits.items() if key[0] in shared} for it in (old, new)
+    )
+    settings = [*_settings(old.kind, new.kind)]
+    found = [*settings, *_weights(new.kind, before, after)]
+    if settings:
+        return [*found, *(it for it in _traits(first, second) if it.subject == "padding")]
+    if not found and is_strict:
+        found += _ops(before, after)
+    found = found or [*_traits(first, second)]
+    if not found and before.taken == after.taken:
+        found = [*_sizes(before, after, is_strict)][:1]
+    if not found and is_strict and before.wiring != after.wiring:
+        found.append(remark("its nodes are arranged differently"))
+    return found
+
+
+def is_resized(old: Unit, new: Unit) -> bool:
+    return bool(old.insides and new.insides and any(_sizes(old.insides, new.insides, False)))
+
+
+def _ranks(layer: Insides) -> set[int]:
+    return {len(shape.dims) for _, shape in layer.taken if shape and shape.dims is not None}
+
+
+def _settings(old: Kind, new: Kind) -> Iterator[Difference]:
+    before, after = dict(old.settings), dict(new.settings)
+    for name in {**before, **after}:
+        if before.get(name) != after.get(name):
+            absent = f"{name} 1" if name in ("stride", "dilation", "multiplier") else f"no {name}"
+            first, second = (side.get(name, absent) for side in (before, after))
+            yield Difference("kernel" if name == "kernel" else "", first, second)
+    if old.activation != new.activation:
+        yield Difference("", old.activation or "linear", new.activation or "linear")
+
+
+def _weights(kind: Kind, old: Insides, new: Insides) -> Iterator[Difference]:
+    counts = len(old.weights), len(new.weights)
+    is_linear = kind.is_recognised and ("Dense" in kind.name or "Conv" in kind.name)
+    types = [", ".join(sorted({str(dtype) for dtype, _ in it.weights})) for it in (old, new)]
+    if all(counts) and types[0] != types[1]:
+        yield Difference("weights", types[0], types[1])
+    elif is_linear and {*counts} == {1, 2}:
+        yield remark("bias added" if counts[1] == 2 else "bias removed")
+    elif counts[0] != counts[1]:
+        yield Difference("weight tensors", *counts)
+
+
+def _ops(old: Insides, new: Insides) -> Iterator[Difference]:
+    before, after = Counter(old.ops), Counter(new.ops)
+    lost, gained = (
+        ", ".join(f"{count:,} {op}" if count > 1 else op for op, count in it.items())
+        for it in (before - after, after - before)
+    )
+    if lost and gained:
+        yield Difference("ops", lost, gained)
+    elif lost or gained:
+        yield remark(f"loses {lost}" if lost else f"gains {gained}")
+
+
+def _sizes(old: Insides, new: Insides, is_strict: bool) -> Iterator[Difference]:
+    dtypes = old.output[0], new.output[0]
+    if (all(dtypes) and dtypes[0] != dtypes[1]) or _conflict(old.output[1], new.output[1]):
+        first, second = (f"{it.output[0] or ''}{it.output[1] or Shape(None)}" for it in (old, new))
+        yield Difference("output", first, second)
+    first, second = (
+        " ".join(sorted(str(shape or Shape(None)) for _, shape in it.weights)) for it in (old, new)
+    )
+    if first != second:
+        yield Difference("weights", first, second)
+    if is_strict:
+        yield from _traits(old.sized, new.sized)
+
+
+def _conflict(old: Shape | None, new: Shape | None) -> bool:
+    """That one file tells more of a shape is no change."""
+    if not (old and new) or old.dims is None or new.dims is None:
+        return False
+    sizes = zip(old.dims, new.dims, strict=False)
+    return len(old.dims) != len(new.dims) or any(a != b and min(a, b) >= 0 for a, b in sizes)
+
+
+def _traits(old: Traits, new: Traits) -> Iterator[Difference]:
+    for key in {**old, **new}:
+        before, after = old.get(key, Trait("none")), new.get(key, Trait("none"))
+        # As text, so that NaN equals itself.
+        if repr(before.value) != repr(after.value):
+            is_private = before.is_private or after.is_private
+            yield Difference(key[1], before.value, after.value, is_private)

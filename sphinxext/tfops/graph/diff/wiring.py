@@ -1,0 +1,83 @@
+"""Which layers, or nodes, take their data from elsewhere than before."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sphinxext.tfops.graph.diff.matching import Partners
+from sphinxext.tfops.graph.diff.model import Difference, remark
+from sphinxext.tfops.graph.diff.units import Unit, without_counters
+from sphinxext.tfops.values import and_more, clipped
+
+_MAX_NAMED = 4
+#: No move is looked for beside a unit with more sources, which keeps the work linear.
+_MAX_SOURCES = 64
+
+
+def rewirings(new: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
+    """By the new model's unit. One that has moved is one change, and its neighbours none."""
+    paired = [unit for unit in new if unit in partner]
+    rewired = {it for it in paired if _differ(partner[it].sources, it.sources, it, partner)}
+    found = {}
+    for unit in paired:
+        if unit in rewired and (neighbours := _explained_by_moving(unit, partner)) & rewired:
+            rewired -= {unit, *neighbours}
+            before, after = (_named(_data_sources(it)) for it in (partner[unit], unit))
+            found[unit] = remark(f"moved from after {before} to after {after}")
+    for unit in rewired:
+        before, after = (_named(it.sources) for it in (partner[unit], unit))
+        found[unit] = Difference("comes from" if unit.end else "takes", before, after)
+    return found
+
+
+def unpair_strangers(new: Sequence[Unit], partner: Partners) -> None:
+    """Two that are merely alike, with other names, sources and users, are not the same one."""
+    for unit in new:
+        earlier = partner.get(unit)
+        if earlier is None or unit.end or unit.label == earlier.label:
+            continue
+        if not _differ(earlier.sources, unit.sources, unit, partner):
+            continue
+        users = {partner.get(user) for user, _ in earlier.users}
+        is_renamed = without_counters(unit.label) != without_counters(earlier.label)
+        is_held = any(user in users for user, _ in unit.users)
+        if not is_held and (is_renamed or not _explained_by_moving(unit, partner)):
+            del partner[unit], partner[earlier]
+
+
+def _differ(old: Sequence[Unit], new: Sequence[Unit], taker: Unit, partner: Partners) -> bool:
+    """A source that was added or removed is a change of its own, and explains one difference."""
+    before = [partner.get(it) for it in old]
+    after = [it if it in partner else None for it in new]
+    if taker.is_ordered and partner[taker].is_ordered and len(before) == len(after):
+        return any(a and b and a is not b for a, b in zip(before, after, strict=True))
+    lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)
+    lost.pop(None, 0)
+    gained.pop(None, 0)
+    return lost.total() > after.count(None) or gained.total() > before.count(None)
+
+
+def _explained_by_moving(unit: Unit, partner: Partners) -> set[Unit]:
+    """Its users, old and new, if they are wired as before once it is taken out of both models."""
+    earlier = partner[unit]
+    fed_before, fed_now = _data_sources(earlier), _data_sources(unit)
+    if len(fed_before) != 1 or len(fed_now) != 1:
+        return set()
+    users = {user for user, _ in unit.users if user in partner}
+    users |= {partner[user] for user, _ in earlier.users if user in partner}
+    for user in users:
+        if max(len(user.sources), len(partner[user].sources)) > _MAX_SOURCES:
+            return set()
+        before = [fed_before[0] if it is earlier else it for it in partner[user].sources]
+        after = [fed_now[0] if it is unit else it for it in user.sources]
+        if _differ(before, after, user, partner):
+            return set()
+    return users
+
+
+def _data_sources(unit: Unit) -> list[Unit]:
+    return [source for source in unit.sources if source.sources or source.end]
+
+
+def _named(units: Sequence[Unit]) -> str:
+    names = ", ".join(clipped(unit.label, 100) for unit in units[:_MAX_NAMED])
+    return names + and_more(len(units), _MAX_NAMED) or "nothing"
