@@ -32,7 +32,7 @@ def pair_units(old: Sequence[Unit], new: Sequence[Unit], name_of: Key) -> Partne
         matching.pair_aligned(key)
         matching.grow(key)
     # What has moved has other neighbours. What was changed or replaced has the same.
-    matching.pair_unique(lambda unit: unit.sources and (likeness[unit], _stem(unit)))
+    matching.pair_unique(lambda unit: (likeness[unit], _stem(unit)) if unit.sources else None)
     matching.grow(lambda unit: unit.kind.name)
     matching.grow(lambda unit: unit.end)
     matching.pair_unique(matching.place)

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from sphinxext.tfops.graph.diff.describing import has_layers, layer_units, node_units
 from sphinxext.tfops.graph.diff.differences import differences, is_resized
 from sphinxext.tfops.graph.diff.matching import Key, Partners, pair_units
+from sphinxext.tfops.graph.diff.mending import mend
 from sphinxext.tfops.graph.diff.model import Change, Renames
 from sphinxext.tfops.graph.diff.units import Unit, without_counters
-from sphinxext.tfops.graph.diff.wiring import rewirings, unpair_strangers
+from sphinxext.tfops.graph.diff.wiring import rewirings
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import View
 
@@ -46,7 +47,7 @@ def part_changes(old: View, new: View) -> Inside:
 
     def by(name_of: Key) -> Inside:
         partner = pair_units(before, after, name_of)
-        unpair_strangers(after, partner)
+        mend(before, after, partner)
         return _inside(what, before, after, partner, is_same_exporter)
 
     best = by(_NAMINGS[0][0])
@@ -85,7 +86,9 @@ def _inside(
             else:
                 resized += is_resized(earlier, unit)
         changes += removed.get(unit, ())
-    renames = {(it.end, it.name): partner[it].name for it in old if it.end and it in partner}
+    renames: Renames = {
+        (it.end, it.name): partner[it].name for it in old if it.end and it in partner
+    }
     return Inside(changes, resized, renames)
 
 

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 
 from sphinxext.tfops.graph.diff.matching import Partners
 from sphinxext.tfops.graph.diff.model import Difference, remark
-from sphinxext.tfops.graph.diff.units import Unit, without_counters
+from sphinxext.tfops.graph.diff.units import Unit
 from sphinxext.tfops.values import and_more, clipped
 
 _MAX_NAMED = 4
 #: No move is looked for beside a unit with more sources, which keeps the work linear.
-_MAX_SOURCES = 64
+MAX_NEIGHBOURS = 64
 
 
 def rewirings(new: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
     """By the new model's unit. One that has moved is one change, and its neighbours none."""
-    paired = [unit for unit in new if unit in partner]
-    rewired = {it for it in paired if _differ(partner[it].sources, it.sources, it, partner)}
+    rewired = {unit for unit in new if is_rewired(unit, partner)}
     found = {}
-    for unit in paired:
-        if unit in rewired and (neighbours := _explained_by_moving(unit, partner)) & rewired:
+    for unit in new:
+        if unit in rewired and (neighbours := explained_by_moving(unit, partner)) & rewired:
             rewired -= {unit, *neighbours}
             before, after = (_named(_data_sources(it)) for it in (partner[unit], unit))
             found[unit] = remark(f"moved from after {before} to after {after}")
@@ -29,19 +28,8 @@ def rewirings(new: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
     return found
 
 
-def unpair_strangers(new: Sequence[Unit], partner: Partners) -> None:
-    """Two that are merely alike, with other names, sources and users, are not the same one."""
-    for unit in new:
-        earlier = partner.get(unit)
-        if earlier is None or unit.end or unit.label == earlier.label:
-            continue
-        if not _differ(earlier.sources, unit.sources, unit, partner):
-            continue
-        users = {partner.get(user) for user, _ in earlier.users}
-        is_renamed = without_counters(unit.label) != without_counters(earlier.label)
-        is_held = any(user in users for user, _ in unit.users)
-        if not is_held and (is_renamed or not _explained_by_moving(unit, partner)):
-            del partner[unit], partner[earlier]
+def is_rewired(unit: Unit, partner: Partners) -> bool:
+    return unit in partner and _differ(partner[unit].sources, unit.sources, unit, partner)
 
 
 def _differ(old: Sequence[Unit], new: Sequence[Unit], taker: Unit, partner: Partners) -> bool:
@@ -56,7 +44,7 @@ def _differ(old: Sequence[Unit], new: Sequence[Unit], taker: Unit, partner: Part
     return lost.total() > after.count(None) or gained.total() > before.count(None)
 
 
-def _explained_by_moving(unit: Unit, partner: Partners) -> set[Unit]:
+def explained_by_moving(unit: Unit, partner: Partners) -> set[Unit]:
     """Its users, old and new, if they are wired as before once it is taken out of both models."""
     earlier = partner[unit]
     fed_before, fed_now = _data_sources(earlier), _data_sources(unit)
@@ -65,7 +53,7 @@ def _explained_by_moving(unit: Unit, partner: Partners) -> set[Unit]:
     users = {user for user, _ in unit.users if user in partner}
     users |= {partner[user] for user, _ in earlier.users if user in partner}
     for user in users:
-        if max(len(user.sources), len(partner[user].sources)) > _MAX_SOURCES:
+        if max(len(user.sources), len(partner[user].sources)) > MAX_NEIGHBOURS:
             return set()
         before = [fed_before[0] if it is earlier else it for it in partner[user].sources]
         after = [fed_now[0] if it is unit else it for it in user.sources]

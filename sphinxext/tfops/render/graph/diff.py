@@ -138,7 +138,7 @@ def _totals(old: View, new: View) -> Iterator[Line]:
             first, second = ("unknown" if it is None else words(it) for it in (before, after))
             text = f"{first} {noun}, as before" if before == after else f"{first} → {second} {noun}"
             if before is not None and after is not None and before != after:
-                text += f" ({'+' if after > before else '−'}{words(abs(after - before))})"
+                text += f" ({'+' if after > before else '-'}{words(abs(after - before))})"
             yield Line([text], label=label)
 
 

@@ -1,0 +1,94 @@
+"""Work, counted in lines of Python that run, and the limits."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+from compared import LAYER_KINDS, diff_of, printed, random_model, side_of, text_of, written
+from layer_graphs import Net
+
+from sphinxext.tfops.graph.diff import aligning, compare
+from sphinxext.tfops.render.graph.diff import MAX_LISTED_CHANGES
+
+
+def chain(ops, stem="n"):
+    x = (net := Net(4)).x
+    for index, op in enumerate(ops):
+        x = net.op(f"{stem}{index}", op, x)
+    net.op("y", "Identity", x)
+    return text_of(net)
+
+
+def alike(size):
+    ops = ["Sin"] * size
+    return chain(ops), chain(["Cos", *ops, "Cos"], "m")
+
+
+def shuffled(size):
+    return [chain(random.Random(it).choices(("Sin", "Cos", "Abs"), k=size), it) for it in "nm"]
+
+
+def disjoint(size):
+    return chain(["Sin"] * size), chain(["Cos"] * size, "m")
+
+
+def wide(size):
+    def graph(stem, count):
+        net = Net(4)
+        terms = [net.op(f"{stem}{it}", "Sin", net.x) for it in range(count)]
+        net.op("y", "AddN", *terms, N=f"{{ i: {count} }}")
+        return text_of(net)
+
+    return graph("n", size), graph("m", size + size // 2)
+
+
+def layers(size):
+    return [written(random_model(random.Random(it), LAYER_KINDS, size // 2))[0] for it in (1, 2)]
+
+
+def work(pair):
+    lines, sides = 0, [*map(side_of, pair)]
+
+    def count(frame, event, argument):
+        nonlocal lines
+        lines += 1
+        return count
+
+    before = sys.gettrace()
+    sys.settrace(count)
+    try:
+        compare(*sides)
+    finally:
+        sys.settrace(before)
+    return lines
+
+
+@pytest.mark.parametrize("make", [alike, shuffled, disjoint, wide, layers])
+def test_work_grows_linearly(monkeypatch, make):
+    monkeypatch.setattr(aligning, "MAX_ALIGNED_EDITS", 10)
+    small, large = (work(make(size)) for size in (150, 600))
+    assert 3 * small < large < 5.5 * small
+
+
+def test_a_page_lists_a_limited_number_of_changes():
+    size = MAX_LISTED_CHANGES + 7
+    words = printed(diff_of(chain(["Sin"] * size), chain(["Cos"] * size)))
+    assert words.count("Sin → Cos") == MAX_LISTED_CHANGES
+    assert "7 more changes not listed." in words
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
+def test_graphs_too_different_to_align_are_compared_in_little_memory_and_time(tmp_path):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+    for name, graph in zip("ab", shuffled(6 * aligning.MAX_ALIGNED_EDITS), strict=True):
+        (tmp_path / name).write_text(graph)
+    command = [sys.executable, "-m", "sphinxext.tfops", "diff", tmp_path / "a", tmp_path / "b"]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit, check=False)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "nothing breaks a caller" in done.stdout
