@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from analysed import node
@@ -106,3 +108,11 @@ def test_no_string_is_in_the_output_unless_asked_for(project, strings):
     assert len(changes(project.build())) == 1
     files = [it for it in project.root.rglob("*") if it.is_file() and it.parent != project.source]
     assert any(b"hush-" in it.read_bytes() for it in files) == strings
+
+
+def test_a_project_of_one_diff_builds_in_a_process_of_its_own(project):
+    """There the diff is the first to import the analysis of graphs."""
+    page(project)
+    command = [sys.executable, "-m", "sphinx", "-qW", project.source, project.root / "out"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")

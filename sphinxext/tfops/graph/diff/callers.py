@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from sphinxext.tfops.graph.compat.needs import Needs
 from sphinxext.tfops.graph.diff.model import Change, Difference, Renames, Side, end_name, remark
 from sphinxext.tfops.graph.diff.units import without_counters
 from sphinxext.tfops.graph.model import Port
@@ -13,6 +12,9 @@ from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Terminal
 from sphinxext.tfops.registry.history import version_text
 from sphinxext.tfops.values import DType, Shape, clipped
+
+if TYPE_CHECKING:
+    from sphinxext.tfops.graph.compat.needs import Needs
 
 T = TypeVar("T")
 
@@ -218,7 +220,7 @@ def needs_changes(old: Side, new: Side) -> Iterator[Change]:
     yield from (Change("removed", "needs", it, before[it]) for it in before if it not in after)
 
 
-def _besides_tensorflow(needs: Needs) -> dict[str, str]:
+def _besides_tensorflow(needs: "Needs") -> dict[str, str]:
     """Each with what it is needed for."""
     found = {package.title: f"for {', '.join(ops[:5])}" for package, ops in needs.packages.items()}
     found |= dict.fromkeys((*needs.custom_ops, *needs.unknown_ops), "a custom op")
