@@ -72,3 +72,14 @@ def test_freezing_and_stripping_defaults_change_no_layer(tf, first, tmp_path):
     assert meta.graph_def != graph
     (stripped := tmp_path / "stripped.pb").write_bytes(meta.graph_def.SerializeToString())
     assert rows(diff_of_files(frozen, stripped)) == []
+
+
+def test_wider_attention_is_told_by_its_weights_and_not_by_its_scale(tf, tmp_path):
+    import keras
+
+    for width in (4, 8):
+        x = keras.Input((6, 4), name="x")
+        attention = keras.layers.MultiHeadAttention(2, width, use_bias=False)
+        keras.Model(x, attention(x, x)).export(str(tmp_path / str(width)), verbose=False)
+    found = rows(diff_of_files(tmp_path / "4", tmp_path / "8"))
+    assert [row[3] for row in found] == ["weights [2,4,4] [4,2,4] → [2,8,4] [4,2,8]"]

@@ -28,6 +28,8 @@ def differences(old: Unit, new: Unit, is_same_exporter: bool) -> list[Difference
     found = [*settings, *_weights(new.kind, before, after)]
     if settings:
         return [*found, *(it for it in _traits(first, second) if it.subject == "padding")]
+    if not found and before.taken == after.taken:
+        found += _weight_shapes(before, after)
     if not found and is_strict:
         found += _ops(before, after)
     found = found or [*_traits(first, second)]
@@ -86,13 +88,17 @@ def _sizes(old: Insides, new: Insides, is_strict: bool) -> Iterator[Difference]:
     if (all(dtypes) and dtypes[0] != dtypes[1]) or _conflict(old.output[1], new.output[1]):
         first, second = (f"{it.output[0] or ''}{it.output[1] or Shape(None)}" for it in (old, new))
         yield Difference("output", first, second)
-    first, second = (
-        " ".join(sorted(str(shape or Shape(None)) for _, shape in it.weights)) for it in (old, new)
-    )
-    if first != second:
-        yield Difference("weights", first, second)
+    yield from _weight_shapes(old, new)
     if is_strict:
         yield from _traits(old.sized, new.sized)
+
+
+def _weight_shapes(old: Insides, new: Insides) -> Iterator[Difference]:
+    before, after = (
+        Counter(str(shape or Shape(None)) for _, shape in it.weights) for it in (old, new)
+    )
+    if before != after:
+        yield Difference("weights", " ".join(before - after), " ".join(after - before))
 
 
 def _conflict(old: Shape | None, new: Shape | None) -> bool:
