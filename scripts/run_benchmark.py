@@ -1,11 +1,14 @@
 """Times each case beside its peer, cold, and prints CPU time, peak memory and the ratios."""
 
 import argparse
+import compileall
 import sys
 from pathlib import Path
 
 from bench import cases
 from bench.measure import best_of
+
+from sphinxext import tfops
 
 
 def main() -> None:
@@ -16,6 +19,8 @@ def main() -> None:
     parser.add_argument("--source", type=Path, action="append", default=[], help="for --survey")
     parser.add_argument("--inputs", type=Path, default=Path(".benchmark"), help="keeps 1.5 GB")
     arguments = parser.parse_args()
+    # As pip does when it installs a package, and has done for the peers.
+    compileall.compile_dir(Path(tfops.__file__).parent, quiet=1)
     inputs = cases.Inputs(arguments.inputs)
 
     if arguments.survey:

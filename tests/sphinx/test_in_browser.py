@@ -188,3 +188,16 @@ def test_axe_finds_nothing_serious(visit, theme, scheme):
 def test_the_table_fits_a_phone(visit, theme):
     page = visit(f"index.html#{FAR_NODE}", theme, width=375)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_an_argument_gives_its_meaning_on_request(visit):
+    page = visit(f"index.html#{FAR_NODE}")
+    line = by_id(page, FAR_NODE).locator(".tf-input").first
+    label = line.locator("code").first
+    meaning = label.get_attribute("title")
+    assert len(meaning) > 10
+    expect(line).not_to_contain_text(meaning)
+    label.click()
+    expect(line).to_contain_text(meaning)
+    label.click()
+    expect(line).not_to_contain_text(meaning)

@@ -1,4 +1,4 @@
-"""The content of one document's graphs and diffs."""
+"""The content of one document's graphs."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -10,16 +10,13 @@ from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.address import address_of
 from sphinxext.tfops.graph.compat.runtimes import verdicts_on
-from sphinxext.tfops.graph.diff.opening import SideError
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.render.anchors import graph_anchor
 from sphinxext.tfops.render.content import Authored, Box, Content, Line, OpLinks, code
 from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
-from sphinxext.tfops.render.graph.diff import render_diff
 from sphinxext.tfops.render.graph.page import render_graph
-from sphinxext.tfops.sphinx.diffs import open_diff
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.graphs import open_graph
 from sphinxext.tfops.sphinx.placeholders import (
@@ -82,15 +79,6 @@ class GraphContent:
             self.domain.workspace.warn_once(Cause.DIAGRAM, f"{error}; {remedy}", request.location)
 
         return [render_graph(context, caption, self.diagram_settings(request), on_diagram_error)]
-
-    def diff(self, node: placeholder) -> list[Content]:
-        try:
-            diff = open_diff(self.domain, node["request"])
-        except SideError:
-            notice = "These graphs could not be compared; the build's log says why."
-            return [Box([Line([notice], "tf-notice")], "tf-graph")]
-        caption = [Box([Authored(part)], "tf-caption") for part in node.own_text]
-        return [render_diff(diff, caption, "strings" in node["request"].options)]
 
     def diagram_settings(self, request: GraphRequest) -> DiagramSettings | None:
         if "no-diagram" in request.options or self.builder.format not in ("html", "latex"):

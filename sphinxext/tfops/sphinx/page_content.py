@@ -56,7 +56,9 @@ class PageContent:
             elif isinstance(node, graph_body):
                 content = self.graphs.graph(node)
             elif isinstance(node, diff_body):
-                content = self.graphs.diff(node)
+                from sphinxext.tfops.sphinx.diffs import diff_content
+
+                content = diff_content(self.domain, node)
             else:
                 content = self.index(node)
             written = self.write(content, node)
