@@ -11,6 +11,8 @@ from sphinxext.tfops.graph.readers import read_graph
 
 #: import_graph_def takes their graphs, and tf.saved_model.load refuses the models.
 REFUSED_BY_PYTHON = ("mlnet-types", "ruby-half-plus-two-pbtxt", "serving-counter", "tfx-eval")
+#: Their outputs are their inputs, so there is nothing to draw.
+WITHOUT_LAYERS = ("mlnet-types",)
 
 
 def manifest(shared, graphs=True):
@@ -50,13 +52,14 @@ def test_every_graph_renders_in_both_views(either_project, shared):
         _, nodes, model = html.split('<div class="tf-graph"')
         assert nodes.count('class="tf-node"') == expected["nodes"] + expected["function_nodes"]
         assert 'class="tf-node"' in model
-        assert html.count('class="tf-diagram"') == 2
+        name = entry["path"].split("/")[1]
+        assert html.count('class="tf-diagram"') == (0 if name in WITHOUT_LAYERS else 2), name
         assert all(svg.count('class="tf-box') <= 150 for svg in (nodes, model))
         assert all(float(width) <= 4000 for width in re.findall(r'<svg width="([\d.]+)pt"', html))
-        for name in expected["signatures"] or ():
-            assert name.startswith("__saved_model") or name in unescape(model)
+        for key in expected["signatures"] or ():
+            assert key.startswith("__saved_model") or key in unescape(model)
         only_lacks_ops = "Op type not registered" in (expected["import_error"] or "")
-        if entry["path"].split("/")[1] in REFUSED_BY_PYTHON:
+        if name in REFUSED_BY_PYTHON:
             assert index in warned, entry["path"]
         elif expected["import_ok"] or entry["kind"] == "tfjs":
             assert index not in warned, entry["path"]

@@ -69,7 +69,9 @@ def test_past_a_limit(tmp_path, make, expected):
 
 def test_calls_that_explode_still_have_a_nodes_view(tmp_path):
     (tmp_path / "graph").write_bytes(fan_out(60))
-    assert "2 nodes, and 122 in 61 functions" in tfops("show", tmp_path / "graph").stdout
+    shown = " ".join(tfops("show", tmp_path / "graph").stdout.split())
+    assert "nodes 2, and 122 in 61 functions" in shown
+    assert shown.count("Placeholder 1, f0 1") == 1
 
 
 def test_huge_claims_cost_nothing(tmp_path):

@@ -2,17 +2,12 @@
 
 import numpy as np
 import pytest
+from analysed import view_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import read_graph
-from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
-from sphinxext.tfops.graph.shapes.inference import Shapes
-from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.explain import input_meaning, node_meaning
-from sphinxext.tfops.graph.views.model import ViewOptions
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.tensors import (
     HEAD_ELEMENTS,
@@ -21,7 +16,6 @@ from sphinxext.tfops.proto.tensors import (
     tensor_from_proto,
 )
 from sphinxext.tfops.proto.text import parse_text
-from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.render.values import value_text
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -130,10 +124,7 @@ def test_a_float_is_shown_so_that_it_reads_back(number):
 def last_entry(tf, build):
     with tf.Graph().as_default() as graph:
         build(tf.compat.v1.placeholder("int32", [4, 5, 6], "x"))
-    graph_def = new_message("GraphDef")
-    graph_def.ParseFromString(graph.as_graph_def().SerializeToString())
-    program = Program(graph_from_parsed(Parsed(Format.GRAPH_DEF, graph_def)), Registry())
-    return build_view(Shapes(program), ViewOptions()).main.entries[-1]
+    return view_of(graph.as_graph_def(), view="nodes").main.entries[-1]
 
 
 vectors = st.lists(st.integers(-3, 3), min_size=3, max_size=3)

@@ -32,14 +32,16 @@ def test_boxes_give_name_kind_and_shape_and_link_to_their_rows(project):
     assert not drawn(project, graph, no_diagram=True).select("svg")
 
 
-def test_scopes_that_take_turns_are_drawn_in_parts(project):
+def test_scopes_that_take_turns_have_a_box_for_each_turn(project):
     graph = Wiring()
-    middle = graph.dense("b", graph.add("Exp", "x", name="a/one"))
+    middle = graph.dense("b", graph.add("Cos", "x", name="a/one"))
     graph.dense("c", graph.add("Sin", middle, name="a/two"))
-    assert boxes(drawn(project, graph))[1:4] == [
-        "a · Exp · part 1 of 2",
+    page = drawn(project, graph)
+    assert len(page.select(".tf-edge")) == len(boxes(page)) - 1
+    assert boxes(page)[1:4] == [
+        "a · Cos",
         "b · Dense, 4 units, relu · [?,4]",
-        "a · Sin · part 2 of 2 · [?,4]",
+        "a · Sin · [?,4]",
     ]
 
 

@@ -17,7 +17,7 @@ def visible_rows(page):
 @pytest.fixture
 def exported(tf, project):
     keras = pytest.importorskip("keras")
-    model = keras.Sequential([keras.Input((3,), name="x"), keras.layers.Dense(2)])
+    model = keras.Sequential([keras.Input((3,), name="x"), keras.layers.Dense(2, name="last")])
     model.export(project.source / "model", verbose=False)
 
 
@@ -46,8 +46,8 @@ def test_a_keras_export(project, exported):
 
 
 def test_an_output_inside_a_function_has_no_tensor_name(project, exported):
-    page = project.graph("model", view="summary", outputs="output_0")
-    assert visible_rows(page)[1] == "output output_0 float32[?,2]"
+    page = project.graph("model", view="summary", outputs="last")
+    assert visible_rows(page)[1] == "output last float32[?,2]"
     assert page.select("pre") == []
 
 

@@ -60,7 +60,7 @@ def test_html_builders_link_up_and_keep_text_as_text(book, builder):
 
 def test_a_name_reads_as_it_is_in_the_list_and_the_diagram(project):
     project.configure(suppress_warnings=["tfops.invalid"])
-    page = project.graph(body=NASTY_GRAPH + r'node { name: "<b>\\N&\"" op: "NoOp" }')
+    page = project.graph(body=NASTY_GRAPH + r'node { name: "<b>\\N&\"" op: "Neg" input: "\033]0;x\007\n" }')
     assert node_names(page)[0] == NASTY
     assert r'<b>\N&"' in [text_of(text) for text in page.select(".tf-diagram text")]
 

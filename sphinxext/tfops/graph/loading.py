@@ -41,8 +41,6 @@ class SavedObject:
     #: The position of an asset among the MetaGraph's.
     asset: int
     lacks_dtype: bool
-    #: It has slot variables, but is not saved as an optimizer, which alone can make them again.
-    has_stray_slots: bool
 
 
 class Trace(NamedTuple):

@@ -102,6 +102,7 @@ def test_slot_variables_need_an_optimizer_that_python_can_restore(tf, project, c
         (model / "saved_model.pb").write_bytes(proto.SerializeToString())
 
     assert [it["rule"] for it in check(model)[2]["findings"]] == ["optimizer-slots"]
+    assert "refuse" not in text_of(project.graph("model", no_diagram=True))
     rename("tf_deprecated_optimizer")
     assert check(model)[0] == 0
     rename("optimizer")

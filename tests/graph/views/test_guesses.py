@@ -120,11 +120,11 @@ def test_a_sampling_rnn_gives_back_the_state_that_it_is_fed(project, v1):
     assert guess(project, v1)[1] == ["p", state.op.name]
 
 
-@pytest.mark.parametrize("decoder", ["decode_jpeg", "decode_png"])
-def test_a_stored_image_stands_for_an_input(project, v1, decoder):
-    v1.cast(getattr(v1.io, decoder)(b"sample", name="photo"), "float32", "y")
+@pytest.mark.parametrize("encoding", ["JPEG", "PNG"])
+def test_a_stored_image_stands_for_an_input(project, v1, encoding):
+    v1.cast(getattr(v1.io, f"decode_{encoding.lower()}")(b"sample", name="photo"), "float32", "y")
     assert rows(page_of(project, v1), ".tf-header .tf-terminal")[0] == (
-        "input photo/contents:0 string[] (if not fed, the graph uses a stored value)"
+        f"input photo/contents:0 string[] (as {encoding}; if not fed, the graph uses a stored value)"
     )
 
 
@@ -134,7 +134,7 @@ def test_counters_and_what_is_only_waited_for_are_no_parameters(project, v1):
     with v1.control_dependencies([rate + 0]):
         y = dense(v1, feed(v1, "x"), "d")
     v1.add(y * v1.cast(step, "float32"), seen, "y")
-    assert "; 20 parameters" in text_of(page_of(project, v1))
+    assert "size 20 parameters" in text_of(page_of(project, v1))
 
 
 def test_a_conditional_generator_comes_first_without_its_label(project, v1):

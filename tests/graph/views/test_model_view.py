@@ -52,10 +52,11 @@ def test_a_keras_model_opens_on_its_layers(project, tf, kind, layers):
     page = project.graph("model")
     assert layers <= ops_of(page)
     assert not PLUMBING & ops_of(page)
-    assert f"{model.count_params():,} parameters in variables" in text_of(
-        page.select_one(".tf-header")
-    )
-    assert "save or restore checkpoints" in text_of(page.select_one(".tf-footer"))
+    header = text_of(page.select_one(".tf-header"))
+    assert f"size {model.count_params():,} parameters (" in header
+    assert "the parameters are variables" in header
+    counted = {text_of(op) for op in page.select(".tf-footer .tf-count code")}
+    assert counted == ops_of(page)
 
 
 def test_groups_weights_and_values_and_anchors_that_survive_an_export(project, tf):
@@ -113,7 +114,7 @@ def test_branches_nest_and_side_effects_are_kept(project, module):
         "b ← weight float32[2,2] variable, 4 values",
     ]
     assert "Takes x[:, ::-1]" in text_of(otherwise)
-    assert "the file also has branch" in text_of(page.select_one(".tf-header"))
+    assert rows(page, ".tf-callable .tf-name")[:2] == ["serving_default", "branch"]
     cases = project.graph(module, signature="branch").select(".tf-function")
     assert [ops_of(case) for case in cases] == [{"AddV2"}, {"Mul"}, {"Neg"}]
 
@@ -130,14 +131,16 @@ def test_the_signature_agrees_with_saved_model_cli(project, module):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     pattern = r"puts\['(\w+)'\].*?dtype: DT_(\w+)\s+shape: \((.*?)\)\s+name: (\S+)"
     expected = [
-        f"{key} {name} {dtype.lower().replace('float', 'float32')}[{dims.replace('-1', '?').replace(' ', '')}]"
+        f"{key} {dtype.lower().replace('float', 'float32')}[{dims.replace('-1', '?').replace(' ', '')}] tensor {name}"
         for key, dtype, dims, name in re.findall(pattern, printed, re.S)
     ]
-    shown = [
-        text_of(row.contents[-1]) for row in project.graph(module).select(".tf-header .tf-terminal")
-    ]
+    page = project.graph(module)
+    listed = page.select_one(".tf-callable").select(".tf-row:not(:has(.tf-name))")
     assert len(expected) == 3
-    assert shown == expected
+    assert [text_of(row.contents[-1]) for row in listed] == expected
+    assert [text_of(row.contents[-1]) for row in page.select(".tf-header .tf-terminal")] == [
+        line.partition(" tensor ")[0] for line in expected
+    ]
 
 
 def test_notes_and_links_reach_signature_keys_and_folded_variables(project, module):
@@ -169,8 +172,8 @@ def test_a_training_graph_has_its_prediction_first_and_no_housekeeping(project, 
     page = project.graph("g.pb", view="model")
     assert rows(page, ".tf-header .tf-terminal") == [
         "input x:0 float32[?,4]",
-        "outputs h:0 float32",
-        "e:0 float32 (a loss or metric)",
+        "outputs h:0 float32[?,2]",
+        "e:0 float32[] (a loss or metric)",
     ]
     assert node_names(page) == ["x", "matmul", "h"]
     assert "10 parameters" in text_of(page)
@@ -222,7 +225,7 @@ def test_ragged_and_sparse_outputs_have_the_type_of_their_values(project, tf):
         save(tf, project, lambda r, s: {"r": -r, "s": tf.sparse.reorder(s)}, *specs)
     )
     ragged, sparse = header_of(page)[-2:]
-    assert ragged.endswith(" float32 (ragged)")
+    assert ragged.endswith(" float32[?,?] (ragged)")
     assert sparse.endswith(" float64[?,4] (sparse)")
     assert "unused" not in text_of(page.select_one(".tf-list"))
 
@@ -273,7 +276,7 @@ def test_a_random_state_is_no_parameter(project, tf):
 
     model = keras.Sequential([keras.Input((5, 3)), keras.layers.GRU(4, dropout=0.1)])
     model.export(project.source / "model", verbose=False)
-    assert f"; {model.count_params()} parameters" in text_of(project.graph("model"))
+    assert f"size {model.count_params()} parameters" in text_of(project.graph("model"))
 
 
 def test_weights_in_constants_are_counted_and_not_hidden_by_a_variable(project, tf):
@@ -283,9 +286,11 @@ def test_weights_in_constants_are_counted_and_not_hidden_by_a_variable(project, 
         y = tf.matmul(v1.placeholder("float32", [None, 64], "x"), weights, name="y")
         tf.add(y * v1.get_variable("gain", []), v1.Variable(y, validate_shape=False), "z")
     path = write_graph(project, graph)
-    assert "2,048 parameters in constants (2.0 KiB)" in text_of(project.graph(path, outputs="y"))
+    frozen = text_of(project.graph(path, outputs="y"))
+    assert "size 2,048 parameters (2.0 KiB)" in frozen
+    assert "the parameters are constants" in frozen
     assert (
-        "1 parameter in variables (4 bytes), and 1 variable of unknown size, and 2.0 KiB in constants"
+        "size 1 parameter (4 bytes), and 1 variable of unknown size, and 2.0 KiB in constants"
         in text_of(project.graph(path, outputs="z"))
     )
 
@@ -302,15 +307,24 @@ def test_a_traced_function_has_its_variables_and_only_its_result(project, tf):
 
     page = project.graph(write_graph(project, run.get_concrete_function().graph), view="model")
     assert header_of(page) == ["input x:0 float32[?,4]", "output Identity_1:0 float32[?,3]"]
-    assert "12 parameters in variables" in text_of(page)
+    assert "size 12 parameters (48 bytes)" in text_of(page)
+    assert "the parameters are variables" in text_of(page)
     assert rows(node(page, "matmul"))[1].endswith("float32[4,3] variable, 12 values")
 
 
-def test_a_placeholder_that_the_signature_forgot_is_shown(project):
+def test_a_placeholder_that_the_signature_forgot_is_shown(project, tf):
     signature = """signature_def { key: "serving_default" value {
-      inputs { key: "a" value { name: "a:0" } } outputs { key: "y" value { name: "sum:0" } } } }"""
-    project.write("g.pbtxt", f"meta_graphs {{ graph_def {{ {SMALL_GRAPH} }} {signature} }}")
-    assert header_of(project.graph("g.pbtxt"))[1] == "b:0 float32 (not in the signature)"
+      inputs { key: "a" value { name: "a:0" dtype: DT_FLOAT } }
+      outputs { key: "y" value { name: "sum:0" dtype: DT_FLOAT } } } }"""
+    text = f"meta_graphs {{ graph_def {{ {SMALL_GRAPH} }} {signature} }}"
+    path = project.write("model/saved_model.pbtxt", text)
+    with pytest.raises(Exception, match=r"Unable to lift tensor .* placeholder .*'b'"):
+        tf.saved_model.load(str(path.parent))
+    project.page("index", project.directive("tf-graph", "model"))
+    build = project.build()
+    (warning,) = build.warnings
+    assert "needs the placeholder 'b', which is not among its inputs" in warning
+    assert header_of(build.page())[1] == "b:0 float32[…] (unknown rank; not in the signature)"
 
 
 def test_an_old_placeholder_with_an_empty_shape_is_no_scalar(project):

@@ -42,9 +42,28 @@ def test_the_eight_nodes_of_a_reference_variable(project, save):
     assert "ref → w/Assign, w/read float32_ref[2,3]" in rows(node(page, "w"))
     assert "colocated with w" in rows(node(page, "w/read"))
     assert rows(page, ".tf-header .tf-terminal") == [
-        "input Placeholder:0 float32[…]",
-        "output mul:0 float32[…]",
+        "input Placeholder:0 float32[…] (unknown rank)",
+        "output mul:0 float32[…] (unknown rank)",
     ]
+
+
+def test_what_only_training_takes_from_an_iterator_is_an_input_too(project, save, tf):
+    def build(v1):
+        data = tf.data.Dataset.from_tensors(([[1.0, 2.0]], [[3.0]]))
+        x, labels = v1.data.make_one_shot_iterator(data).get_next("next")
+        y = v1.matmul(x, v1.get_variable("w", [2, 1]), name="y")
+        v1.reduce_mean(v1.square(y - labels), name="loss")
+
+    path = save(build)
+    page = project.graph(path, view="nodes", outputs="y")
+    assert rows(page, ".tf-header .tf-terminal") == [
+        "inputs next:0 float32[1,2] (if not fed, the input pipeline supplies it)",
+        "next:1 float32[1,1] (the outputs don't depend on it)",
+        "output y:0 float32[1,1]",
+    ]
+    assert page.find(id="input-graph/next.3a.1")
+    assert "next:1" not in text_of(page.select_one("pre"))
+    assert "next:1" not in text_of(project.graph(path, outputs="y", view="model"))
 
 
 def test_lists_ports_controls_and_devices(project, save):
@@ -136,7 +155,7 @@ def test_filters_and_the_limit_say_what_they_leave_out(either_project):
     assert node_names(page) == ["product"]
     assert not node(page, "product").select(".tf-row a")
     assert "with 1 left" in text_of(page.select_one(".tf-notice"))
-    assert "2 that the page's include and exclude patterns leave out" in text_of(page)
+    assert "This page leaves out 2 nodes." in rows(page, ".tf-footer > *")
     assert rows(page, ".tf-footer .tf-row")[-1] == "ops in the file Placeholder 2, AddV2 1, Mul 1"
 
 

@@ -6,12 +6,10 @@ import pytest
 from projects import node, node_names, rows, text_of
 
 from sphinxext.tfops.cli.common import read_registry
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.readers import parse_path, read_graph
 from sphinxext.tfops.graph.readers.convert import graph_from_parsed
-from sphinxext.tfops.graph.views.build import build_view
 from sphinxext.tfops.graph.views.functions import saved_functions
-from sphinxext.tfops.graph.views.model import ViewOptions
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +59,9 @@ def test_it_opens_on_the_call_for_inference(project, saved):
     assert rows(node(page, "matmul_1"))[1].endswith("float32[3,2] variable, 6 values")
     assert "= [5" in rows(node(page, "add"))[1]
     header = text_of(page.select_one(".tf-header"))
-    assert "__call__, traced with training=False; the file also has text.find, __call__~2" in header
-    assert "; 18 parameters" in header
+    assert "__call__, traced with training=False size 18 parameters" in header
+    listed = page.select(".tf-about .tf-callable .tf-name")
+    assert [*map(text_of, listed)] == ["__call__", "text.find", "__call__~2"]
 
 
 @pytest.mark.parametrize("model", ["plain", "signed"])
@@ -91,9 +90,10 @@ def test_nodes_and_counts_stay_those_of_the_file(project, saved):
     graph = read_graph(saved / "plain")
     page = project.graph(saved / "plain", view="nodes")
     assert len(node_names(page)) == len([*graph.all_nodes()])
-    assert f"size {len(graph.nodes)} nodes" in text_of(page)
-    view = build_view(Program(graph, read_registry([])), ViewOptions())
-    assert view.left_out.total() + len(view.listed) - len(view.inputs) == len([*graph.all_nodes()])
+    inside = sum(len(function.nodes) for function in graph.functions)
+    counts = f"nodes {len(graph.nodes)}, and {inside} in {len(graph.functions)} functions;"
+    for shown in (page, project.graph(saved / "plain")):
+        assert counts in text_of(shown.select_one(".tf-about"))
 
 
 def test_a_damaged_object_graph_raises_nothing(saved):
@@ -109,5 +109,5 @@ def test_a_damaged_object_graph_raises_nothing(saved):
             objects.concrete_functions[name].bound_inputs.extend(extra)
         graph = graph_from_parsed(parsed)
         for path in saved_functions(graph):
-            shown += bool(build_view(Program(graph, registry), ViewOptions(signature=path)).outputs)
+            shown += bool(Analysis(graph, registry).view({"signature": path}).outputs)
     assert shown > 60

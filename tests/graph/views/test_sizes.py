@@ -7,10 +7,8 @@ import pytest
 from projects import rows, text_of
 
 from sphinxext.tfops.cli.common import read_registry
-from sphinxext.tfops.graph.program import Program
+from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.readers import read_graph
-from sphinxext.tfops.graph.views.build import build_view
-from sphinxext.tfops.graph.views.model import ViewOptions
 
 
 def header(project, path="model", **options):
@@ -38,7 +36,9 @@ def keras_model(kind):
 def test_the_count_is_that_of_keras(project, tf, kind):
     model = keras_model(kind)
     model.export(project.source / "model", verbose=False)
-    assert f"; {model.count_params():,} parameters in variables" in header(project)
+    text = header(project)
+    assert f"size {model.count_params():,} parameters (" in text
+    assert "the parameters are variables" in text
 
 
 def test_each_endpoint_counts_its_own_weights(project, tf):
@@ -50,8 +50,8 @@ def test_each_endpoint_counts_its_own_weights(project, tf):
         archive.track(model)
         archive.add_endpoint(name, model.call, [tf.TensorSpec([None, 4])])
     archive.write_out(str(project.source / "model"), verbose=False)
-    assert "; 5 parameters" in header(project, signature="small")
-    assert "; 45 parameters" in header(project, signature="large")
+    assert "size 5 parameters" in header(project, signature="small")
+    assert "size 45 parameters" in header(project, signature="large")
 
 
 def save(tf, project, function, spec, *held):
@@ -64,7 +64,7 @@ def test_a_state_is_no_parameter_without_keras_either(project, tf):
     kernel, state = tf.Variable(tf.ones([3, 3])), tf.Variable(tf.ones([2, 3]), trainable=False)
     spec = tf.TensorSpec([2, 3])
     save(tf, project, lambda x: state.assign(state @ kernel + x) + 0, spec, kernel, state)
-    assert "; 9 parameters" in header(project)
+    assert "size 9 parameters" in header(project)
 
 
 def test_the_tables_that_the_outputs_use_are_measured(project, tf):
@@ -106,7 +106,7 @@ def test_quantized_weights_have_the_size_that_they_are_stored_in(project):
     tensor = "tensor { dtype: DT_FLOAT tensor_shape { dim { size: 64 } } }"
     text = f'node {{ name: "w" op: "Const" attr {{ key: "value" value {{ {tensor} }} }} }}'
     graph = replace(read_graph(project.write("g.pbtxt", text)), stored_bytes={"w": 64})
-    parameters = build_view(Program(graph, read_registry([])), ViewOptions()).parameters
+    parameters = Analysis(graph, read_registry([])).view({}).parameters
     assert (parameters.count, parameters.bytes) == (64, 64)
 
 

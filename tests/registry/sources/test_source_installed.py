@@ -99,9 +99,11 @@ def test_the_real_wrappers_use_only_the_registrys_names(tf):
         assert "TODO: add doc" not in words.summary
 
 
-def test_tensorflow_is_not_imported():
+def test_tensorflow_is_not_imported(package):
     code = (
-        "import sys; from sphinxext.tfops.registry.sources.installed import installed_prose;"
-        "installed_prose(None); sys.exit('tensorflow' in sys.modules)"
+        f"import sys; sys.path.insert(0, {str(package.parent)!r});"
+        "from sphinxext.tfops.registry.sources.installed import installed_prose;"
+        "print([*installed_prose(None).prose], 'tensorflow' in sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", code], check=True)
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed == "['Knead'] False\n"

@@ -22,7 +22,7 @@ from sphinxext.tfops.graph.checks import (
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.compat.xla import compiled_nodes
+from sphinxext.tfops.graph.compat import xla
 from sphinxext.tfops.graph.shapes.inference import Shapes
 
 _CHECKS_OF_A_BODY = (
@@ -59,7 +59,7 @@ def check_graph(shapes: Shapes) -> list[Finding]:
     program = shapes.program
     reach = Reach(program)
     findings = [finding for check in _CHECKS_OF_THE_WHOLE for finding in check(reach)]
-    unknown, compiled = names.unknown_ops(program), compiled_nodes(program)
+    unknown, compiled = names.unknown_ops(program), xla.compiled_nodes(program)
     verdicts = defaultdict(list)
     for verdict in (*misfits.shape_faults(reach, shapes), *handles.handle_faults(reach)):
         verdicts[verdict.wired].append(verdict)

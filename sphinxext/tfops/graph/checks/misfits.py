@@ -45,17 +45,7 @@ def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
     program = shapes.program
     named = {callee for node in program.graph.all_nodes() for callee in program.callees(node)}
     unnamed = [function for function in program.functions.values() if function not in named]
-    pending = [shapes.main, *map(shapes.alone, unnamed)][::-1]
-    # One walk for all, since many of them may lead to the same functions.
-    seen = set(pending)
-    while pending:
-        yield (call := pending.pop())
-        for wired in call.body.callers:
-            for function in program.callees(wired.node):
-                if untaken or call.untaken.isdisjoint([wired.node.name, (wired, function)]):
-                    inner = shapes.inner(call, wired, function)
-                    pending += [] if inner in seen else [inner]
-                    seen.add(inner)
+    return shapes.reached(shapes.main, *map(shapes.alone, unnamed), untaken=untaken)
 
 
 def _imports(reach: Reach) -> Iterator[tuple[Loaders, Call]]:

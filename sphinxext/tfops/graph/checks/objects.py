@@ -58,8 +58,6 @@ def _object_complaints(program: Program, saved: SavedObject) -> Iterator[str]:
         yield "has an object of no known kind"
     elif saved.lacks_dtype:
         yield "has a variable of no type"
-    elif saved.has_stray_slots:
-        yield "has an optimizer whose slots can't be restored; save the model without it"
     elif saved.kind == "asset" and saved.asset >= len(program.graph.loading.asset_tensors):
         yield f"refers to asset {saved.asset}, which the MetaGraph doesn't list"
     elif saved.kind == "constant":

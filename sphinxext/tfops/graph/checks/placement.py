@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.checks.finding import Loaders, quoted
 from sphinxext.tfops.graph.checks.kinds import attr_fault, has_kind
 from sphinxext.tfops.graph.checks.reach import live_nodes
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
-from sphinxext.tfops.graph.compat.xla import lacks_xla_kernel
+from sphinxext.tfops.graph.compat import xla
 from sphinxext.tfops.graph.model import Loader, Node
 from sphinxext.tfops.graph.ops.loaders import NEVER_RUN, REMOVABLE
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
@@ -141,7 +141,7 @@ def check_kernels(scope: Scope) -> None:
 def check_xla_kernels(scope: Scope, compiled: Container[Node]) -> None:
     for wired in scope.body.nodes if compiled else ():
         op = wired.node.op
-        if wired.node in compiled and wired.op is bundled.op(op) and lacks_xla_kernel(op):
+        if wired.node in compiled and wired.op is bundled.op(op) and xla.lacks_xla_kernel(op):
             message = f"XLA must compile this function, and has no kernel for op {quoted(op)}."
             scope.report(WHEN_RUN, "no-xla-kernel", message, wired)
 

@@ -156,5 +156,4 @@ def _saved_object(proto: Any) -> SavedObject:
         proto.constant.operation,
         proto.asset.asset_file_def_index,
         kind == "variable" and not proto.variable.dtype,
-        bool(proto.slot_variables) and proto.user_object.identifier == "_generic_user_object",
     )

@@ -111,16 +111,16 @@ def _paths(objects: dict[int, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _function(name: str, concrete: Any, spec: Any) -> SavedFunction:
-    declared = dict(_items(spec.fullargspec)).get("args")
-    names = [item.string_value for _, item in _items(declared)] if declared else []
+    declared = dict(members_of(spec.fullargspec)).get("args")
+    names = [item.string_value for _, item in members_of(declared)] if declared else []
     by_position = {str(index): one for index, one in enumerate(names[spec.is_method :])}
     # The signature is a pair: positional arguments, and those given by keyword.
     arguments = [
         (by_position.get(key, f"args_{key}" if key.isdecimal() else key), value)
-        for _, group in _items(concrete.canonicalized_input_signature)
-        for key, value in _items(group)
+        for _, group in members_of(concrete.canonicalized_input_signature)
+        for key, value in members_of(group)
     ]
-    inputs = [one for key, value in arguments for one in _specs(key, value)]
+    inputs = [one for key, value in arguments for one in specs_in(key, value)]
     fixed = [
         f"{key}={getattr(value, kind)}"
         for key, value in arguments
@@ -128,14 +128,14 @@ def _function(name: str, concrete: Any, spec: Any) -> SavedFunction:
     ]
     results = concrete.output_signature
     is_named = results.WhichOneof("kind") in ("dict_value", "named_tuple_value")
-    parts = _items(results) or [("0", results)]
+    parts = members_of(results) or [("0", results)]
     outputs = [
-        one for key, value in parts for one in _specs(key if is_named else f"output_{key}", value)
+        one for key, value in parts for one in specs_in(key if is_named else f"output_{key}", value)
     ]
     return SavedFunction(name, tuple(inputs), tuple(outputs), tuple(fixed))
 
 
-def _items(value: Any) -> list[tuple[str, Any]]:
+def members_of(value: Any) -> list[tuple[str, Any]]:
     """The members of a list, tuple or dict, in the order in which TensorFlow flattens them."""
     match kind := value.WhichOneof("kind"):
         case "list_value" | "tuple_value":
@@ -147,21 +147,21 @@ def _items(value: Any) -> list[tuple[str, Any]]:
     return []
 
 
-def _specs(key: str, value: Any) -> Iterator[Spec]:
+def specs_in(key: str, value: Any) -> Iterator[Spec]:
     kind = value.WhichOneof("kind")
     if kind in ("tensor_spec_value", "bounded_tensor_spec_value"):
         spec = getattr(value, kind)
         yield Spec(key, dtype_of(spec.dtype), shape_from_proto(spec.shape))
     elif kind == "type_spec_value":
         yield _composite(key, value.type_spec_value)
-    for name, member in _items(value):
-        yield from _specs(f"{key[:_MAX_PATH_LENGTH]}.{name}", member)
+    for name, member in members_of(value):
+        yield from specs_in(f"{key[:_MAX_PATH_LENGTH]}.{name}", member)
 
 
 def _composite(key: str, spec: Any) -> Spec:
     kinds = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
     kind = kinds.get(spec.type_spec_class, "composite")
-    state = [value for _, value in _items(spec.type_state)]
+    state = [value for _, value in members_of(spec.type_state)]
     if kind == "composite" or len(state) < 2:
         return Spec(key, None, Shape(None), kind, max(spec.num_flat_components, 1))
     # Both begin with shape and dtype. A ragged tensor goes on with its number of ragged axes.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from sphinxext.tfops.graph.readers.saved import _items, _specs
+from sphinxext.tfops.graph.readers.saved import members_of, specs_in
 from sphinxext.tfops.graph.saved import SavedFunction
 from sphinxext.tfops.graph.saved_calls import Argument, SavedCall, Step
 
@@ -38,11 +38,11 @@ def saved_calls(graph: Any, functions: Mapping[str, SavedFunction]) -> dict[str,
 
 
 def _call(steps: tuple[Step, ...], spec: Any, trace: Any) -> SavedCall:
-    groups = [group for _, group in _items(trace.canonicalized_input_signature)]
-    positional = tuple(_argument(value) for _, value in _items(groups[0]))
-    keywords = {key: _argument(value) for key, value in _items(groups[1])}
-    declared = dict(_items(spec.fullargspec)).get("args")
-    names = [item.string_value for _, item in _items(declared)] if declared else []
+    groups = [group for _, group in members_of(trace.canonicalized_input_signature)]
+    positional = tuple(_argument(value) for _, value in members_of(groups[0]))
+    keywords = {key: _argument(value) for key, value in members_of(groups[1])}
+    declared = dict(members_of(spec.fullargspec)).get("args")
+    names = [item.string_value for _, item in members_of(declared)] if declared else []
     names = names[spec.is_method :]
     if len(names) < len(positional):
         return SavedCall(steps, positional, keywords)
@@ -54,13 +54,13 @@ def _argument(value: Any) -> Argument:
         case "none_value":
             return None
         case "list_value":
-            return [_argument(item) for _, item in _items(value)]
+            return [_argument(item) for _, item in members_of(value)]
         case "tuple_value":
-            return tuple(_argument(item) for _, item in _items(value))
+            return tuple(_argument(item) for _, item in members_of(value))
         case "dict_value":
-            return {key: _argument(item) for key, item in _items(value)}
+            return {key: _argument(item) for key, item in members_of(value)}
         case "tensor_spec_value" | "type_spec_value":
-            return next(_specs("", value))
+            return next(specs_in("", value))
     if kind not in _PLAIN_VALUES:
         raise LookupError(kind)
     plain: Argument = getattr(value, kind)

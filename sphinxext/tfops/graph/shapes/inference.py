@@ -100,10 +100,10 @@ class Shapes:
         return call
 
     def reached(
-        self, start: Call, *, untaken: bool, through: Container[Wired] | None = None
+        self, *starts: Call, untaken: bool, through: Container[Wired] | None = None
     ) -> Iterator[Call]:
-        """`start`, and each use of a function that it leads to, once."""
-        seen, pending = {start}, [start]
+        """`starts`, and each use of a function that they lead to, once."""
+        seen, pending = {*starts}, [*reversed(starts)]
         while pending:
             yield (call := pending.pop())
             for wired in call.body.callers:

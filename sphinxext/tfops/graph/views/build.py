@@ -1,6 +1,5 @@
 """Assembles a view from a graph and the author's options."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -25,11 +24,9 @@ from sphinxext.tfops.graph.views.interface import (
     real_signatures,
 )
 from sphinxext.tfops.graph.views.model import (
-    FOLDED,
     MEASURE,
     MODEL,
     NODES,
-    UNREACHED,
     Entry,
     Terminal,
     View,
@@ -37,13 +34,9 @@ from sphinxext.tfops.graph.views.model import (
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
 from sphinxext.tfops.graph.views.tables import tables_used
-from sphinxext.tfops.graph.views.terminals import endpoints_of, terminals_of
+from sphinxext.tfops.graph.views.terminals import endpoints_of, terminals_of, unused_ports
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Wired
-
-
-def build_view(plain: Shapes, options: ViewOptions) -> View:
-    return Views(plain, options).of(options.view)
 
 
 class Views:
@@ -84,14 +77,17 @@ class Views:
         shapes = self._builder.shapes
         main, functions = literal.main_block(shapes), literal.function_blocks(shapes)
         everything = [entry for block in (main, *functions.values()) for entry in block.walk()]
+        inputs = self._followed.inputs
+        if self._builder.interface.inputs is None:
+            inputs = [*inputs, *unused_ports(inputs, main)]
         return replace(
             self._followed,
             kind=NODES,
+            inputs=inputs,
             main=main,
             functions=functions,
             selected=everything,
             listed=dict.fromkeys(everything),
-            left_out=Counter(),
             aliases={},
         )
 
@@ -100,9 +96,7 @@ class _Builder:
     def __init__(self, plain: Shapes, options: ViewOptions) -> None:
         self.plain = plain
         self.program = program = plain.program
-        self.function_roles = housekeeping.function_roles(program)
-        self.roles = housekeeping.own_roles(program, self.function_roles)
-        self.interface = choose_interface(program, options, self.roles)
+        self.interface = choose_interface(program, options, housekeeping.own_roles(program))
         self.shapes, self.problem = _shapes_for(plain, self.interface, options)
         self.input_shapes = options.input_shapes
         self.is_chosen = bool(options.outputs)
@@ -147,9 +141,8 @@ class _Builder:
             outputs,
             everything,
             dict.fromkeys(everything),
-            Counter() if traced is None else self._left_out(trace),
             Outline(),
-            self.problem,
+            problem=self.problem,
         )
         return view if traced is None else self._measured(view, trace, traced, needed)
 
@@ -190,23 +183,6 @@ class _Builder:
             layers=layers,
             outline=Outline(in_blocks(layers)),
         )
-
-    def _left_out(self, trace: Trace) -> Counter[str]:
-        program = self.program
-        shown = {entry.wired for entry in trace.main.walk()}
-        spread = housekeeping.with_suppliers(program, self.roles, trace.visited)
-        left_out = Counter(
-            {FOLDED: sum(it.node not in program.added for it in trace.visited - shown)}
-        )
-        for function in (None, *program.graph.functions):
-            body = program.body(function) if function else program.main
-            default = self.function_roles.get(function, UNREACHED) if function else UNREACHED
-            left_out.update(
-                spread.get(wired, default)
-                for wired in body.nodes
-                if wired not in trace.visited and wired.node not in program.added
-            )
-        return +left_out
 
 
 def _shapes_for(

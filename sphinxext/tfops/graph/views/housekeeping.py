@@ -28,7 +28,7 @@ def _role_of_op(op: str) -> str:
     return next((role for role, pattern in _ROLES_BY_OP if pattern.fullmatch(op[:100])), "")
 
 
-def function_roles(program: Program) -> dict[Function, str]:
+def _function_roles(program: Program) -> dict[Function, str]:
     """The functions that save or restore, take gradients, or are named as initialisers."""
     roles = {}
     for function in program.graph.functions:
@@ -42,9 +42,9 @@ def function_roles(program: Program) -> dict[Function, str]:
     return roles
 
 
-def own_roles(program: Program, of_functions: dict[Function, str]) -> dict[Wired, str]:
+def own_roles(program: Program) -> dict[Wired, str]:
     """Top-level nodes that have a role by their op or name, and all that is computed from them."""
-    main = program.main
+    main, of_functions = program.main, _function_roles(program)
     # Without updates, a gradient is a result like any other.
     trains = _trains(program)
     roles: dict[Wired, str] = {}

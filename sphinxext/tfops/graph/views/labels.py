@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal, View
-from sphinxext.tfops.graph.views.tables import _fills_a_table, _identity
+from sphinxext.tfops.graph.views.tables import fills_a_table, table_identity
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Endpoint
 from sphinxext.tfops.values import Tensor
@@ -34,7 +34,7 @@ def class_labels(shapes: Shapes, view: View) -> list[Labels]:
             if values and values.dtype == "string" and len(values.head) > 1 and not values.uniform:
                 found.setdefault((values.shape.size, values.head), Labels(output, values))
             elif traits.TABLES.match(entry.op):
-                pending += table_values().get(_identity(entry), ())
+                pending += table_values().get(table_identity(entry), ())
             elif not traits.DECODERS.fullmatch(entry.op):  # Its strings are keys and defaults.
                 kinds = ("string", "resource")
                 pending += [edge.source for edge in _sources(entry) if edge.dtype in kinds]
@@ -51,10 +51,10 @@ def _table_values(shapes: Shapes) -> Mapping[Hashable, list[Entry]]:
     program, trace = shapes.program, Trace(shapes, ())
     with suppress(ExpansionError):
         for wired in program.main.nodes:
-            if _fills_a_table(program, wired):
+            if fills_a_table(program, wired):
                 trace.edge(Endpoint(wired.node.name, 0))
         return {
-            _identity(entry.inputs[0].source): [entry.inputs[2].source]
+            table_identity(entry.inputs[0].source): [entry.inputs[2].source]
             for entry in trace.finish()
             if entry.op in traits.TABLE_FILLS and len(entry.inputs) == 3
         }

@@ -1,6 +1,5 @@
 """A view: the nodes of a graph as a page presents them."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,13 +22,13 @@ if TYPE_CHECKING:
     from sphinxext.tfops.graph.layers.model import Layer
     from sphinxext.tfops.graph.layers.outline import Outline
 
-# Why a node is not listed, besides its role.
-FOLDED, UNREACHED, FILTERED = "folded", "unreached", "filtered"
 SUMMARY, LAYERS, MODEL, NODES = VIEWS
 #: The remark on an output that measures the model.
 MEASURE = "a loss or metric"
 #: The remark on an input that has a default.
 OPTIONAL = "optional"
+#: The remark on an input that only other parts of the graph take.
+UNUSED = "the outputs don't depend on it"
 
 
 class ViewOptions(NamedTuple):
@@ -269,9 +268,9 @@ class View:
     #: The entries that pass the author's globs, and those of them that the page lists, in order.
     selected: Sequence[Entry]
     listed: dict[Entry, None]
-    #: How many of the file's nodes are not listed, by reason.
-    left_out: Counter[str]
     outline: "Outline"
+    #: How many entries the author's globs leave out.
+    filtered: int = 0
     #: Why TensorFlow could not infer shapes. The graph is still worth showing.
     problem: InputError | None = None
     #: Top-level nodes that only pass on what another entry computes.

@@ -1,7 +1,6 @@
 """Narrows a view to the nodes and layers that a page shows."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import translate
@@ -9,7 +8,7 @@ from fnmatch import translate
 from sphinxext.tfops.errors import ChoiceError, suggestion
 from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.layers.outline import in_blocks, outline_of
-from sphinxext.tfops.graph.views.model import FILTERED, Block, Entry, Selection, View
+from sphinxext.tfops.graph.views.model import Block, Entry, Selection, View
 from sphinxext.tfops.graph.views.targets import Targets
 
 _MAX_NAMES_IN_A_MESSAGE = 20
@@ -30,7 +29,7 @@ def select(whole: View, selection: Selection) -> View:
         whole,
         selected=entries,
         listed=dict.fromkeys(entries[: selection.max_nodes or None] if whole.lists_nodes else ()),
-        left_out=whole.left_out + Counter({FILTERED: len(whole.selected) - len(entries)}),
+        filtered=len(whole.selected) - len(entries),
     )
     if layers := whole.layers:
         top = whole.outline.top

@@ -13,13 +13,13 @@ from sphinxext.tfops.proto.tensors import element_bytes
 
 def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
     """Those whose keys the graph holds. Others are filled from an asset or a checkpoint."""
-    used = {_identity(entry) for entry in entries if traits.TABLES.match(entry.op)}
+    used = {table_identity(entry) for entry in entries if traits.TABLES.match(entry.op)}
     if not used:
         return []
     program, trace = shapes.program, Trace(shapes, ())
     try:
         for wired in program.main.nodes:
-            if _fills_a_table(program, wired):
+            if fills_a_table(program, wired):
                 trace.edge(Endpoint(wired.node.name, 0))
         filling = trace.finish()
     except ExpansionError:
@@ -30,19 +30,19 @@ def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
             table, keys, values = (edge.source for edge in entry.inputs)
             given = (edge.shape for edge in entry.inputs[1:])
             count = next((shape.dims[0] for shape in given if shape and shape.dims), -1)
-            if _identity(table) in used and count > 0:
+            if table_identity(table) in used and count > 0:
                 sizes = _bytes(keys), _bytes(values)
                 total = None if None in sizes else sum(filter(None, sizes))
-                tables[_identity(table)] = Table(count, total)
+                tables[table_identity(table)] = Table(count, total)
     return [*tables.values()]
 
 
-def _identity(table: Entry) -> Hashable:
+def table_identity(table: Entry) -> Hashable:
     """Nodes with the same shared name are one table."""
     return table.wired and (table.wired.attr("shared_name") or table.wired)
 
 
-def _fills_a_table(program: Program, wired: Wired) -> bool:
+def fills_a_table(program: Program, wired: Wired) -> bool:
     function = program.called_function(wired.node)
     return any(
         node.op in traits.TABLE_FILLS for node in (function.nodes if function else [wired.node])

@@ -1,6 +1,6 @@
 """A view's inputs and outputs, with their types."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from sphinxext.tfops.graph.model import Port
@@ -10,7 +10,7 @@ from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, dims_of, same_
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.flow import sources_of
 from sphinxext.tfops.graph.views.interface import Interface
-from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Edge, Terminal
+from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, UNUSED, Block, Edge, Terminal
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 _FindEdge = Callable[[Endpoint], Edge | None]
@@ -70,11 +70,22 @@ def terminals_of(
     return inputs, outputs + [terminal(port, MEASURE) for port in interface.measures]
 
 
+def unused_ports(inputs: Sequence[Terminal], main: Block) -> Iterator[Terminal]:
+    """What else the file's nodes take from these inputs' nodes, such as an iterator's labels."""
+    sources = {edge.source.wired for one in inputs for edge in one.edges}
+    named = {name for one in inputs for name in one.tensors}
+    for entry in main.entries:
+        for port in sorted(entry.consumers) if entry.wired in sources else ():
+            if (name := f"{entry.name}:{port}") not in named:
+                edge = Edge(entry, port)
+                yield Terminal("", (name,), edge.dtype, edge.shape, (edge,), UNUSED)
+
+
 def _remark_on_input(parts: Sequence[Wired], needed: set[Wired], sources: set[Wired]) -> str:
     if not parts:
         return ""
     if needed.isdisjoint(parts):
-        return "the outputs don't depend on it"
+        return UNUSED
     if parts[0].node.op == traits.OPTIONAL_PLACEHOLDER:
         return OPTIONAL
     if parts[0].constant:

@@ -11,7 +11,7 @@ from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.privacy import key_constants
-from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, name_within
 from sphinxext.tfops.graph.views.terminals import endpoints_of
@@ -145,7 +145,7 @@ class GraphContext:
     @cached_property
     def shown_blocks(self) -> set[Block]:
         view = self.view
-        is_whole = not view.past_limit and FILTERED not in view.left_out
+        is_whole = not view.past_limit and not view.filtered
         functions = (
             block
             for block in view.functions.values()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.views.model import FILTERED
 from sphinxext.tfops.render.content import Box, Content, Fold, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import clipped, counted
@@ -19,8 +18,8 @@ def limit_notice(context: GraphContext) -> Iterator[Line]:
 def render_footer(context: GraphContext) -> Box:
     view = context.view
     rows: list[Content] = []
-    if filtered := view.left_out[FILTERED]:
-        rows.append(Line([f"This page leaves out {counted(filtered, 'node')}."], "tf-quiet"))
+    if view.filtered:
+        rows.append(Line([f"This page leaves out {counted(view.filtered, 'node')}."], "tf-quiet"))
     if not view.is_model:
         rows.append(_counts(context, "ops in the file", context.analysis.op_counts))
     elif counts := Counter(entry.op for entry in view.listed):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer, total_cost
-from sphinxext.tfops.graph.views.model import FILTERED, MODEL, NODES, known_parameters
+from sphinxext.tfops.graph.views.model import MODEL, NODES, known_parameters
 from sphinxext.tfops.graph.views.targets import name_within
 from sphinxext.tfops.render.content import (
     Column,
@@ -60,7 +60,7 @@ def render_layers(context: GraphContext) -> Iterator[Tree]:
             _other_names(context, layer),
         )
 
-    label = "Total of these" if FILTERED in context.view.left_out else "Total"
+    label = "Total of these" if context.view.filtered else "Total"
     total = cells([label], [], [], [_count(parameters)], [_cost(cost)])
     columns = [column for column, is_kept in zip(_COLUMNS, kept, strict=True) if is_kept]
     yield Tree(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.views.encodings import encoding_of
-from sphinxext.tfops.graph.views.model import MEASURE, Terminal, View
+from sphinxext.tfops.graph.views.model import MEASURE, UNUSED, Terminal, View
 from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
 from sphinxext.tfops.render.graph.calling.samples import NoCodeError
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -28,7 +28,7 @@ def must_be_fed(view: View) -> Iterator[Terminal]:
     for terminal in view.inputs:
         wired = terminal.edge.source.wired if terminal.edge else None
         has_default = wired and (wired.constant or wired.node.op == traits.OPTIONAL_PLACEHOLDER)
-        if terminal.key or not has_default:
+        if terminal.key or not (has_default or terminal.remark == UNUSED):
             yield terminal
 
 
