@@ -113,15 +113,18 @@ def test_the_diagram_follows_the_theme(visit):
     assert ink("light") < 200 < 500 < ink("dark")
 
 
-def test_a_tall_diagram_leaves_room_and_its_link_opens_the_nodes_group(visit):
+def test_a_large_model_is_drawn_whole_and_a_box_leads_to_its_row(visit):
     page = visit("gallery/resnet.html")
-    assert page.locator(".tf-diagram").bounding_box()["height"] <= 800 * 0.7
-    link = page.locator(".tf-diagram .tf-layer a").nth(12)
-    target = page.locator(f'[id="{link.get_attribute("href")[1:]}"]')
-    expect(target).to_be_hidden()
+    overflow = "e => [e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"
+    assert page.locator(".tf-diagram").evaluate(overflow) == [0, 0]
+    assert page.locator(".tf-box").count() <= 30
+    link = page.locator(".tf-box a").nth(6)
+    target = page.locator(f'.tf-layer[id="{link.get_attribute("href")[1:]}"]')
+    expect(target).not_to_be_in_viewport()
     link.click()
     expect(target).to_be_in_viewport()
-    assert target.evaluate("e => getComputedStyle(e).backgroundColor") != "rgba(0, 0, 0, 0)"
+    cells = target.locator(".tf-cells").first
+    assert cells.evaluate("e => getComputedStyle(e).backgroundColor") != "rgba(0, 0, 0, 0)"
 
 
 def test_by_keyboard_alone(visit):
@@ -134,12 +137,9 @@ def test_by_keyboard_alone(visit):
                 return
         pytest.fail(f"Tab never reached {selector}")
 
-    svg = page.locator(".tf-diagram svg")
-    before = svg.bounding_box()["width"]
-    tab_to("[aria-label='Zoom in']")
+    tab_to(".tf-about > summary")
     page.keyboard.press("Enter")
-    assert svg.bounding_box()["width"] > before * 1.2
-    tab_to(".tf-diagram")
+    expect(page.locator(".tf-about .tf-row").first).to_be_visible()
     tab_to(".tf-list input")
     page.keyboard.type("tanh")
     assert set(page.locator(".tf-node:visible .tf-node-op").all_text_contents()) == {"Tanh"}

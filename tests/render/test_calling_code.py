@@ -69,6 +69,7 @@ def test_signatures_of_tensorflow_2(tf, project, run):
     expected = [[[3, 3]], 1, [4], [[1, 1]], [[224, 224, 3]], [[0]], [[[0]]]]
     for name, value in zip(signatures, expected, strict=True):
         assert run("models/m", signature=name)["y"].numpy().tolist() == value, name
+    assert run("models/m", outputs="y")[0].tolist() == [[3, 3]]
     assert run("models/m/7/saved_model.pb")["y"].shape == (1, 2)
 
 

@@ -60,7 +60,9 @@ def test_html_builders_link_up_and_keep_text_as_text(book, builder):
 
 def test_a_name_reads_as_it_is_in_the_list_and_the_diagram(project):
     project.configure(suppress_warnings=["tfops.invalid"])
-    page = project.graph(body=NASTY_GRAPH + r'node { name: "<b>\\N&\"" op: "Neg" input: "\033]0;x\007\n" }')
+    page = project.graph(
+        body=NASTY_GRAPH + r'node { name: "<b>\\N&\"" op: "Neg" input: "\033]0;x\007\n" }'
+    )
     assert node_names(page)[0] == NASTY
     assert r'<b>\N&"' in [text_of(text) for text in page.select(".tf-diagram text")]
 
@@ -96,7 +98,7 @@ def test_latex_has_pdf_diagrams_and_compiles(book):
     assert "undefined" not in (build.out / "test.log").read_text("latin-1").lower()
 
 
-def test_mathjax_is_loaded_where_a_formula_is_shown_and_only_there(project):
+def test_a_formula_is_mathml_and_needs_no_script(project):
     project.write("knead.cc", CUSTOM_OPS.replace("the dough", r"\\(x^2\\)"))
     project.page("index", project.contents("entry", "table", "plain"))
     project.page("entry", project.directive("tf-ops", source="knead.cc"))
@@ -104,8 +106,9 @@ def test_mathjax_is_loaded_where_a_formula_is_shown_and_only_there(project):
     project.page("plain", project.directive("tf-op", "Relu"))
     build = project.build()
     pages = [build.page(name) for name in ("entry", "table", "plain")]
-    assert [bool(page.select("script[src*=mathjax]")) for page in pages] == [True, True, False]
-    assert project.build("singlehtml").page().select("script[src*=mathjax]")
+    pages.append(project.build("singlehtml").page())
+    assert [len(page.select("math msup")) for page in pages] == [1, 1, 0, 2]
+    assert not any(page.select("script[src*=mathjax]") for page in pages)
 
 
 def test_translators_get_the_authors_words_and_no_op_name(either_project):

@@ -112,6 +112,25 @@ def test_past_the_limit_a_bare_graph_opens_as_a_model_and_every_row_leads_somewh
     assert text_of(row_of(page, "block10_narrow")).endswith("3 nodes, not listed")
 
 
+def test_a_file_that_outgrows_the_limit_keeps_its_anchors_links_and_notes(project):
+    project.write("g.pbtxt", 'node { name: "init" op: "NoOp" }' + tower(10))
+
+    def built(body="", **options):
+        graph = project.directive("tf-graph", "g.pbtxt", body, name="m", max_nodes=30, **options)
+        project.page("index", ":tfnode:`m:init`", graph)
+        build = project.build()
+        assert (build.warnings, build.broken_links()) == ([], [])
+        return build.page()
+
+    nodes, model = built(view="nodes"), built()
+    assert "init" in node_names(nodes) and "init" not in node_names(model)
+    assert all(model.find(id=one["id"]) for one in nodes.select(".tf-node"))
+    assert text_of(model.find(id="node-m/init").parent).startswith("Only the nodes that compute")
+    noted = built("init\n  Run it first.")
+    assert text_of(node(noted, "init").select_one(".tf-authored")) == "Run it first."
+    assert project.build("latex").warnings == []
+
+
 def test_the_model_is_followed_once_for_all_its_views(project, monkeypatch):
     calls, build_layers = [], view_builder.build_layers
     monkeypatch.setattr(

@@ -48,7 +48,9 @@ def test_it_builds_from_real_sources(project, shared):
     page = build.page("ops/arrays")
     assert "api_def files" in text_of(page.select_one("#op-GatherV2 .tf-origin"))
     assert not page.select("img")
-    assert "mathjax" in (build.out / "ops/math.html").read_text("utf-8").lower()
+    html = (build.out / "ops/math.html").read_text("utf-8")
+    assert "<math" in html
+    assert "mathjax" not in html.lower()
 
 
 def generate(project, **settings):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from sphinxext.tfops.errors import ChoiceError, InputError
@@ -16,8 +17,16 @@ from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.build import Views
-from sphinxext.tfops.graph.views.model import MODEL, NODES, View, ViewOptions, view_options
+from sphinxext.tfops.graph.views.model import (
+    MODEL,
+    NODES,
+    Selection,
+    View,
+    ViewOptions,
+    view_options,
+)
 from sphinxext.tfops.graph.views.select import select
+from sphinxext.tfops.graph.views.targets import Targets
 from sphinxext.tfops.graph.views.trace import ExpansionError
 from sphinxext.tfops.registry.registry import Registry
 
@@ -72,7 +81,8 @@ class Analysis:
         if view is None or view.past_limit:
             with suppress(ExpansionError, ChoiceError):
                 model = select(views.of(MODEL), selection)
-                view = model if model.selected else view
+                if model.selected and not _drops_a_note(model, views, selection):
+                    view = model
         return view or select(views.of(NODES), selection)
 
     def _views_of(self, options: ViewOptions) -> Views:
@@ -85,6 +95,13 @@ class Analysis:
     @property
     def kept_nodes(self) -> int:
         return self.op_counts.total() * (1 + len(self._views))
+
+
+def _drops_a_note(model: View, views: Views, selection: Selection) -> bool:
+    """Whether the author has a note on a node that only the nodes view lists."""
+    names = selection.noted
+    unshown = [*filterfalse(Targets(model).get, names)] if names else []
+    return bool(unshown) and any(map(Targets(select(views.of(NODES), selection)).get, unshown))
 
 
 class Analyses:

@@ -1,16 +1,18 @@
 """Reads and checks the graphs that pages ask for, and warns at each directive."""
 
+from contextlib import suppress
+
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, NameIndex
 from sphinxext.tfops.graph.analysis import Analyses, Analysis
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
-from sphinxext.tfops.graph.views.model import Entry, Terminal, View
+from sphinxext.tfops.graph.views.model import NODES, Entry, Terminal, View
 from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.registry.history import parse_version
 from sphinxext.tfops.render.anchors import entry_anchor
-from sphinxext.tfops.render.graph.context import layer_anchors, terminal_anchors
+from sphinxext.tfops.render.graph.context import layer_anchors, listed_anchors, terminal_anchors
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
@@ -32,6 +34,15 @@ def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysi
     text = request.body.text() if request.body else None
     analysis = analyses_of(domain).of(Origin.of(real_path(request.path), text, request.options))
     return analysis, analysis.view({**request.options, "noted": request.note_targets})
+
+
+def passed_over(analysis: Analysis, view: View, request: GraphRequest) -> View | None:
+    """The nodes view, if `view` stands in for it because the file is long."""
+    if "view" in request.options or not view.is_model or view.signature or view.is_chosen:
+        return None
+    with suppress(ChoiceError):  # A glob may match only what the model view has.
+        return analysis.view({**request.options, "view": NODES})
+    return None
 
 
 def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
@@ -61,6 +72,11 @@ def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
             anchors = _anchors(view, request.name)
             _warn_of_notes(anchors, request)
             if request.name:
+                if other := passed_over(analysis, view, request):
+                    kept = listed_anchors(request.name, other)
+                    for name, anchor in _anchors(other, request.name).items():
+                        if anchor in kept and not anchors.get(name):
+                            anchors[name] = anchor
                 page.nodes[place] = anchors
 
 

@@ -27,7 +27,7 @@ from sphinxext.tfops.render.writers.words import texts
 from sphinxext.tfops.sphinx.assets import USES_ASSETS
 from sphinxext.tfops.sphinx.diffs import open_diff
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.graphs import open_graph
+from sphinxext.tfops.sphinx.graphs import open_graph, passed_over
 from sphinxext.tfops.sphinx.placeholders import (
     authored,
     diff_body,
@@ -139,9 +139,8 @@ class PageContent:
                 notes[target].append(Box([*subject, Authored(part)], "tf-authored"))
         strings = "strings" in request.options
         address = address_of(analysis.graph, request.path, request.written_path)
-        context = GraphContext(
-            analysis, view, graph_id, self.links(node["docname"]), strings, notes, address
-        )
+        links, other = self.links(node["docname"]), passed_over(analysis, view, request)
+        context = GraphContext(analysis, view, graph_id, links, strings, notes, address, other)
 
         def on_diagram_error(error: InputError) -> None:
             self.domain.workspace.incomplete.add(node["docname"])

@@ -75,7 +75,12 @@ def check_names(view):
         while outer and outer not in names:
             outer = outer.rpartition("/")[0]
         assert row["parent"] == (outer or None), row["name"]
-    assert sum(row["parameters"] for row in rows if not row["parent"]) == view.parameters.count
+    counts = [row["parameters"] for row in rows if not row["parent"]]
+    if None in counts:
+        assert view.parameters.unsized
+        assert sum(filter(None, counts)) <= view.parameters.count
+    else:
+        assert sum(counts) == view.parameters.count
 
 
 def check_order(view):

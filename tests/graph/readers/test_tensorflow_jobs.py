@@ -4,6 +4,7 @@ import pytest
 from projects import node, node_names, rows, text_of
 
 from sphinxext.tfops import child
+from sphinxext.tfops.graph.ops.table import shape_rule
 
 FUNCTION = """
     import tensorflow as tf
@@ -24,8 +25,12 @@ def test_a_function_is_traced_once_and_again_when_a_module_changes(either_projec
     p.write("sizes.py", "WIDTH = 3\n")
     page = p.graph(body=FUNCTION, python=True)
     assert rows(page, ".tf-header .tf-terminal") == [
-        "input x x:0 float32[?,3]",
-        "output y Identity:0 float32[?,2]",
+        "input x float32[?,3]",
+        "output y float32[?,2]",
+    ]
+    assert rows(page, ".tf-callable .tf-row") == [
+        "input x float32[?,3] tensor x:0",
+        "output y float32[?,2] tensor Identity:0",
     ]
     assert "b ← weight float32[3,2] variable, 6 values" in rows(node(page, "matmul"))
     assert "cond/then/Neg" in node_names(page)
@@ -54,7 +59,8 @@ def test_a_keras_model_and_a_graph(project, tf):
     assert build.warnings == []
     first, second = build.page().select(".tf-graph")
     assert "top/kernel float32[4,3] variable" in text_of(first)
-    assert "15 parameters in variables" in text_of(first)
+    assert "size 15 parameters (60 bytes)" in text_of(first)
+    assert "the parameters are variables" in text_of(first)
     assert node_names(second) == ["Const", "mul/y", "mul"]
 
 
@@ -66,9 +72,9 @@ def test_output_keys_stay_with_their_tensors(project, tf):
         def graph(x):
             return {"none": None, "pair": (x, tf.size(x))}
     """
-    assert rows(project.graph(body=code, python=True), ".tf-header .tf-terminal")[1:] == [
-        "outputs pair Identity:0 float32[3]",
-        "pair_1 Identity_1:0 int32[]",
+    assert rows(project.graph(body=code, python=True), ".tf-callable .tf-row")[1:] == [
+        "outputs pair float32[3] tensor Identity:0",
+        "pair_1 int32[] tensor Identity_1:0",
     ]
 
 
@@ -99,7 +105,8 @@ def frozen(project, tf):
     return "g.pb"
 
 
-def test_shapes_are_inferred(project, frozen):
+def test_shapes_are_inferred(project, frozen, monkeypatch):
+    monkeypatch.delitem(shape_rule.by_op, "MatMul")
     assert "float32[?,6,10]" not in text_of(project.graph(frozen))
     page = project.graph(frozen, infer_shapes=True)
     assert "output y:0 float32[?,6,10]" in rows(page)

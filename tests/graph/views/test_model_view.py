@@ -72,7 +72,9 @@ def test_groups_weights_and_values_and_anchors_that_survive_an_export(project, t
         r"filter ← \S*conv2d/kernel float32\[3,3,1,4\] variable, 36 values", rows(convolution)[1]
     )
     assert "Here: height 2, width 2." in text_of(convolution)
-    assert re.search(r"conv2d\S* \d+ ops, 40 parameters", text_of(convolution.parent.summary))
+    assert rows(convolution.find_parent(class_="tf-layer"), ".tf-cells") == [
+        "conv2d Conv2D 3×3, stride 2, 4 filters [?,7,7,4] 40 1,764"
+    ]
 
 
 @pytest.fixture
@@ -109,7 +111,8 @@ def test_branches_nest_and_side_effects_are_kept(project, module):
     assert {"LookupTableFindV2", "AssignAddVariableOp", "If"} <= ops_of(page)
     assert not (PLUMBING | {"LookupTableImportV2"}) & ops_of(page)
     then, otherwise = page.select(".tf-function")
-    assert rows(node(then, "cond/then/matmul"))[:2] == [
+    row_of_then = page.find(id=then.select_one("a[href^='#layer-']")["href"][1:])
+    assert rows(node(row_of_then, "cond/then/matmul"))[:2] == [
         "a ← serving_default_x float32[?,2]",
         "b ← weight float32[2,2] variable, 4 values",
     ]
@@ -151,7 +154,7 @@ def test_notes_and_links_reach_signature_keys_and_folded_variables(project, modu
     build = project.build()
     assert build.warnings == []
     assert text_of(build.page().select_one(".tf-header .tf-authored")) == "The answer."
-    assert text_of(node(build.page(), "cond").select_one(".tf-authored")) == "Learned."
+    assert rows(node(build.page(), "cond/then/matmul"), ".tf-authored") == ["weight Learned."]
     assert build.broken_links() == []
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from projects import SMALL_GRAPH, node, node_names, rows, text_of
 
@@ -51,7 +53,7 @@ def test_what_only_training_takes_from_an_iterator_is_an_input_too(project, save
     def build(v1):
         data = tf.data.Dataset.from_tensors(([[1.0, 2.0]], [[3.0]]))
         x, labels = v1.data.make_one_shot_iterator(data).get_next("next")
-        y = v1.matmul(x, v1.get_variable("w", [2, 1]), name="y")
+        y = v1.matmul(x, [[1.0], [2.0]], name="y")
         v1.reduce_mean(v1.square(y - labels), name="loss")
 
     path = save(build)
@@ -62,7 +64,7 @@ def test_what_only_training_takes_from_an_iterator_is_an_input_too(project, save
         "output y:0 float32[1,1]",
     ]
     assert page.find(id="input-graph/next.3a.1")
-    assert "next:1" not in text_of(page.select_one("pre"))
+    assert re.findall(r"next:\d", text_of(page.select_one("pre"))) == ["next:0"]
     assert "next:1" not in text_of(project.graph(path, outputs="y", view="model"))
 
 

@@ -67,6 +67,23 @@ def test_a_state_is_no_parameter_without_keras_either(project, tf):
     assert "size 9 parameters" in header(project)
 
 
+def test_zero_states_and_fillers_are_no_parameters_of_a_frozen_graph(project, tf):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), v1.Session() as session:
+        x, state = v1.placeholder("float32", [2, 8]), tf.zeros([2, 8])
+        kernel, bias = tf.Variable(tf.ones([8, 8])), tf.Variable(tf.zeros([8]))
+        tf.multiply((x + state) @ kernel + bias, tf.constant(1.0, shape=[8]), "y")
+        session.run([kernel.initializer, bias.initializer])
+        frozen = v1.graph_util.convert_variables_to_constants(session, session.graph_def, ["y"])
+    project.write("g.pb", frozen.SerializeToString())
+    assert "size 72 parameters" in header(project, "g.pb")
+    for one in frozen.node:
+        if "value" in one.attr:
+            one.attr["value"].tensor.ClearField("tensor_content")
+    project.write("stripped.pb", frozen.SerializeToString())
+    assert "size 96 parameters" in header(project, "stripped.pb")
+
+
 def test_the_tables_that_the_outputs_use_are_measured(project, tf):
     used, unused = (
         tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(keys, keys + 1), -1)

@@ -45,6 +45,9 @@ def _closed_runs(flow: Dataflow, first: Entry, free: Container[Entry]) -> Iterat
     def is_used_up(step: Entry) -> bool:
         return 0 < uses[step] == len(flow.users[step]) and step not in flow.results
 
+    # No run can hold a step that has this many sources, so none closes around what feeds it.
+    if any(len(flow.sources[user]) > MAX_RUN for user in flow.users[first][:MAX_RUN]):
+        return
     steps = [first]
     uses: Counter[Entry] = Counter()
     pending = [user for source in known for user in flow.users[source][:MAX_RUN]]

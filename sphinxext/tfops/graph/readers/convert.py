@@ -9,7 +9,7 @@ from typing import Any
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node, Port, Signature
 from sphinxext.tfops.graph.readers.loading import read_loading
-from sphinxext.tfops.graph.readers.saved import saved_parts
+from sphinxext.tfops.graph.readers.saved import composite_spec, saved_parts
 from sphinxext.tfops.graph.readers.saved_calls import saved_calls
 from sphinxext.tfops.proto.attrs import attrs_from_proto, value_from_proto
 from sphinxext.tfops.proto.schema import dtype_of, new_message
@@ -111,25 +111,19 @@ def _signature(name: str, proto: Any) -> Signature:
 
 
 def _ports(infos: Mapping[str, Any]) -> tuple[Port, ...]:
-    return tuple(
-        Port(
-            key,
-            _tensor_names(info),
-            dtype_of(info.dtype) if info.dtype else None,
-            shape_from_proto(info.tensor_shape) if info.HasField("tensor_shape") else None,
-            _kind(info),
-        )
-        for key in sorted(infos)
-        for info in [infos[key]]
-    )
+    return tuple(_port(key, infos[key]) for key in sorted(infos))
 
 
-def _kind(info: Any) -> str:
-    if not info.HasField("composite_tensor"):
-        return "sparse" if info.HasField("coo_sparse") else ""
-    spec = info.composite_tensor.type_spec
-    kinds = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
-    return kinds.get(spec.type_spec_class, "composite")
+def _port(key: str, info: Any) -> Port:
+    dtype = dtype_of(info.dtype) if info.dtype else None
+    shape = shape_from_proto(info.tensor_shape) if info.HasField("tensor_shape") else None
+    kind = "sparse" if info.HasField("coo_sparse") else ""
+    if info.HasField("composite_tensor"):
+        spec = composite_spec(key, info.composite_tensor.type_spec)
+        kind = spec.kind
+        if shape is None and spec.dtype:
+            shape = spec.shape
+    return Port(key, _tensor_names(info), dtype, shape, kind)
 
 
 def _tensor_names(info: Any) -> tuple[str, ...]:

@@ -153,12 +153,12 @@ def specs_in(key: str, value: Any) -> Iterator[Spec]:
         spec = getattr(value, kind)
         yield Spec(key, dtype_of(spec.dtype), shape_from_proto(spec.shape))
     elif kind == "type_spec_value":
-        yield _composite(key, value.type_spec_value)
+        yield composite_spec(key, value.type_spec_value)
     for name, member in members_of(value):
         yield from specs_in(f"{key[:_MAX_PATH_LENGTH]}.{name}", member)
 
 
-def _composite(key: str, spec: Any) -> Spec:
+def composite_spec(key: str, spec: Any) -> Spec:
     kinds = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
     kind = kinds.get(spec.type_spec_class, "composite")
     state = [value for _, value in members_of(spec.type_state)]

@@ -147,6 +147,8 @@ def renewed(fact: Fact, replaced: dict[int, int]) -> Fact:
 
     Two reads of one variable, or two calls of one function, needn't give the same unknown size.
     """
+    if not any(fact):
+        return fact
 
     def renew(size: Unknown) -> Unknown:
         for symbol in size.symbols:

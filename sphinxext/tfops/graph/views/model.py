@@ -301,6 +301,17 @@ class View:
     def _listed_by_identity(self) -> dict[Hashable, Entry]:
         return {self.identity(entry): entry for entry in self.listed}
 
+    @cached_property
+    def listed_blocks(self) -> dict[Block, None]:
+        is_whole = not self.past_limit and not self.filtered
+        functions = (
+            block
+            for block in self.functions.values()
+            if is_whole or any(entry in self.listed for entry in block.entries)
+        )
+        nested = (block for entry in self.listed for block in entry.blocks)
+        return dict.fromkeys((*functions, *nested))
+
     def listing(self, entry: Entry) -> Entry | None:
         return self._listed_by_identity.get(self.identity(entry))
 

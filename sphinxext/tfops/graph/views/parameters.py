@@ -34,6 +34,7 @@ def count_parameters(
     variables = _weights_among(program, nodes, [*stored], entries, results)
     unread = _unread_weights(program, nodes, entries, signature) if signature else []
     constants = _sizes(entry for entry in stored if not entry.is_variable and _is_weight(entry))
+    constants = _without_fillers(constants)
     frozen_bytes = _bytes(constants, stored_bytes)
     if not variables and not unread and saved.weights is None:
         return Parameters(
@@ -143,6 +144,20 @@ def _is_weight(constant: Entry) -> bool:
     if dtype is None or shape is None or not shape.dims:
         return False
     return dtype.startswith(_WEIGHT_DTYPES) or (dtype in _MATRIX_DTYPES and len(shape.dims) > 1)
+
+
+def _without_fillers(sizes: dict[Entry, int]) -> dict[Entry, int]:
+    """Leaves out arrays that are written as "all zeros" or "all ones", such as a first state.
+
+    Freezing spells a variable's values out. If most are not, the file's weights were stripped.
+    """
+
+    def is_filler(entry: Entry) -> bool:
+        tensor = entry.wired.constant if entry.wired else None
+        return bool(tensor and tensor.uniform and sizes[entry] > 1 and tensor.head[0] in (0, 1))
+
+    kept = {entry: size for entry, size in sizes.items() if not is_filler(entry)}
+    return kept if 2 * sum(kept.values()) > sum(sizes.values()) else sizes
 
 
 def _sizes(entries: Iterable[Entry]) -> dict[Entry, int]:

@@ -1,7 +1,7 @@
 """What every part of a graph's page needs to know."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -45,6 +45,13 @@ def terminal_anchors(graph_id: str, view: View) -> dict[Terminal, str]:
     return {terminal: anchor for anchor, terminal in anchors.items()}
 
 
+def listed_anchors(graph_id: str, view: View) -> dict[str, None]:
+    """Those of the inputs, outputs, nodes and bodies that a page of this view has."""
+    parts: Iterable[Entry | Block] = (*view.listed, *view.listed_blocks)
+    of_parts = (entry_anchor(graph_id, part.key) for part in parts)
+    return dict.fromkeys((*terminal_anchors(graph_id, view).values(), *of_parts))
+
+
 @dataclass
 class GraphContext:
     analysis: Analysis
@@ -57,6 +64,8 @@ class GraphContext:
     notes: Mapping[Target, Sequence[Content]] = field(default_factory=dict)
     #: None for a graph that no reader can load from a file.
     address: Address | None = None
+    #: The nodes view, if the model is shown because that is too long. Its anchors stay.
+    passed_over: View | None = None
     attr_rows: dict[object, list[Content]] = field(default_factory=dict)
     sources: dict[tuple[Edge, Layer | None], Sequence[Inline]] = field(default_factory=dict)
     #: The ops of the nodes that have been written so far.
@@ -111,7 +120,8 @@ class GraphContext:
 
     def function_link(self, name: str) -> Link | None:
         block = self.view.functions.get(name)
-        return Link(f"#{self.anchor(block)}") if block and block in self.shown_blocks else None
+        is_listed = block in self.view.listed_blocks
+        return Link(f"#{self.anchor(block)}") if block and is_listed else None
 
     def op_link(self, name: str) -> Link | None:
         is_function = name in self.view.program.functions
@@ -143,17 +153,6 @@ class GraphContext:
         return self._lines[text]
 
     @cached_property
-    def shown_blocks(self) -> set[Block]:
-        view = self.view
-        is_whole = not view.past_limit and not view.filtered
-        functions = (
-            block
-            for block in view.functions.values()
-            if is_whole or any(entry in view.listed for entry in block.entries)
-        )
-        return {*functions, *(block for entry in view.listed for block in entry.blocks)}
-
-    @cached_property
     def hidden_constants(self) -> set[Node]:
         return set() if self.strings else key_constants(self.view.program)
 
@@ -163,7 +162,7 @@ class GraphContext:
 
     @cached_property
     def _shown_arguments(self) -> set[Entry]:
-        return {argument for block in self.shown_blocks for argument in block.arguments}
+        return {argument for block in self.view.listed_blocks for argument in block.arguments}
 
     @cached_property
     def terminal_anchors(self) -> dict[Terminal, str]:

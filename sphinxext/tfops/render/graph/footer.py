@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sphinxext.tfops.render.content import Box, Content, Fold, Line, Span, code, joined
-from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.context import GraphContext, listed_anchors
 from sphinxext.tfops.values import clipped, counted
 
 
@@ -17,7 +17,7 @@ def limit_notice(context: GraphContext) -> Iterator[Line]:
 
 def render_footer(context: GraphContext) -> Box:
     view = context.view
-    rows: list[Content] = []
+    rows = [*_unlisted_nodes(context)]
     if view.filtered:
         rows.append(Line([f"This page leaves out {counted(view.filtered, 'node')}."], "tf-quiet"))
     if not view.is_model:
@@ -26,6 +26,16 @@ def render_footer(context: GraphContext) -> Box:
         summary = f"{counted(len(counts), 'kind')} of op"
         rows.append(Fold([summary], [_counts(context, "ops listed", counts)]))
     return Box(rows, "tf-footer")
+
+
+def _unlisted_nodes(context: GraphContext) -> Iterator[Content]:
+    """Where links to the file's other nodes land, so that none breaks when a file grows."""
+    if context.passed_over:
+        present = listed_anchors(context.graph_id, context.view)
+        anchors = listed_anchors(context.graph_id, context.passed_over)
+        if marks := [Box([], anchor=anchor) for anchor in anchors if anchor not in present]:
+            text = "Only the nodes that compute the outputs are listed."
+            yield Box([*marks, Line([text], "tf-quiet")])
 
 
 def _counts(context: GraphContext, label: str, counts: Counter[str]) -> Line:

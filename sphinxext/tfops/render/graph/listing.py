@@ -24,7 +24,7 @@ def file_nodes(context: GraphContext) -> Iterator[Content]:
     """The nodes view: the top-level graph, then each function."""
     view = context.view
     yield from _Lister(context, view.listed, None).nodes(view.main.entries)
-    functions = [block for block in view.functions.values() if block in context.shown_blocks]
+    functions = [block for block in view.functions.values() if block in view.listed_blocks]
     if functions:
         yield Heading("Library functions")
     for block in functions:
