@@ -107,7 +107,7 @@ def frozen(project, tf):
 
 def test_shapes_are_inferred(project, frozen, monkeypatch):
     monkeypatch.delitem(shape_rule.by_op, "MatMul")
-    assert "float32[?,6,10]" not in text_of(project.graph(frozen))
+    assert "product → y float32[…]" in rows(node(project.graph(frozen), "matmul"))
     page = project.graph(frozen, infer_shapes=True)
     assert "output y:0 float32[?,6,10]" in rows(page)
     assert "product → y float32[?,60]" in rows(node(page, "matmul"))

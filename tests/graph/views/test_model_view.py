@@ -106,20 +106,26 @@ def module(project, tf):
     return "model"
 
 
+def home_of(page, body):
+    """The body itself, or the row that it names for its nodes."""
+    link = None if body.select(".tf-node") else body.select_one("a[href^='#layer-']")
+    return page.find(id=link["href"][1:]) if link else body
+
+
 def test_branches_nest_and_side_effects_are_kept(project, module):
     page = project.graph(module)
     assert {"LookupTableFindV2", "AssignAddVariableOp", "If"} <= ops_of(page)
     assert not (PLUMBING | {"LookupTableImportV2"}) & ops_of(page)
     then, otherwise = page.select(".tf-function")
-    row_of_then = page.find(id=then.select_one("a[href^='#layer-']")["href"][1:])
-    assert rows(node(row_of_then, "cond/then/matmul"))[:2] == [
+    assert rows(node(home_of(page, then), "cond/then/matmul"))[:2] == [
         "a ← serving_default_x float32[?,2]",
         "b ← weight float32[2,2] variable, 4 values",
     ]
     assert "Takes x[:, ::-1]" in text_of(otherwise)
     assert rows(page, ".tf-callable .tf-name")[:2] == ["serving_default", "branch"]
-    cases = project.graph(module, signature="branch").select(".tf-function")
-    assert [ops_of(case) for case in cases] == [{"AddV2"}, {"Mul"}, {"Neg"}]
+    page = project.graph(module, signature="branch")
+    cases = [ops_of(home_of(page, case)) for case in page.select(".tf-function")]
+    assert cases == [{"AddV2"}, {"Mul"}, {"Neg"}]
 
 
 def test_the_signature_agrees_with_saved_model_cli(project, module):

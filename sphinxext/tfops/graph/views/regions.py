@@ -65,6 +65,7 @@ class _Placing:
         self.found: dict[Entry, Region] = {}
         self._frames: dict[Body, dict[Wired, _Frames]] = {}
         self._of_routes: dict[Route, Region] = {}
+        self._innermost: dict[tuple[Region, Route | None, _Frames], Region] = {}
 
     def place(self, block: Block, around: Region) -> None:
         for entry in block.entries:
@@ -97,10 +98,13 @@ class _Placing:
     ) -> Region:
         if body not in self._frames:
             self._frames[body] = _frames_in(body)
-        for frame in self._frames[body].get(wired, ()) if wired else ():
-            fork = Fork(route, frame.mark) if isinstance(frame.mark, Endpoint) else None
-            region = region.open((route, frame), is_loop=fork is None, fork=fork)
-        return region
+        frames = self._frames[body].get(wired, ()) if wired else ()
+        if (key := (region, route, frames)) not in self._innermost:
+            for frame in frames:
+                fork = Fork(route, frame.mark) if isinstance(frame.mark, Endpoint) else None
+                region = region.open((route, frame), is_loop=fork is None, fork=fork)
+            self._innermost[key] = region
+        return self._innermost[key]
 
 
 def _frames_in(body: Body) -> dict[Wired, _Frames]:
