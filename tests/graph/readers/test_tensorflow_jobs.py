@@ -4,7 +4,7 @@ import pytest
 from projects import node, node_names, rows, text_of
 
 from sphinxext.tfops import child
-from sphinxext.tfops.graph.ops.table import shape_rule
+from sphinxext.tfops.graph.shapes import nodes
 
 FUNCTION = """
     import tensorflow as tf
@@ -106,7 +106,7 @@ def frozen(project, tf):
 
 
 def test_shapes_are_inferred(project, frozen, monkeypatch):
-    monkeypatch.delitem(shape_rule.by_op, "MatMul")
+    monkeypatch.setattr(nodes, "rule_of", lambda op: None)
     assert "product → y float32[…]" in rows(node(project.graph(frozen), "matmul"))
     page = project.graph(frozen, infer_shapes=True)
     assert "output y:0 float32[?,6,10]" in rows(page)
