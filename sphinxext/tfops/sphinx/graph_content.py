@@ -18,7 +18,7 @@ from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.page import render_graph
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
-from sphinxext.tfops.sphinx.graphs import open_graph
+from sphinxext.tfops.sphinx.graphs import open_graph, passed_over
 from sphinxext.tfops.sphinx.placeholders import (
     graph_body,
     placeholder,
@@ -69,8 +69,9 @@ class GraphContent:
                 notes[target].append(Box([*subject, Authored(part)], "tf-authored"))
         strings = "strings" in request.options
         address = address_of(analysis.graph, request.path, request.written_path)
+        links, other = self.links(node["docname"]), passed_over(analysis, view, request)
         context = GraphContext(
-            analysis, view, graph_id, self.links(node["docname"]), strings, notes, address, verdicts
+            analysis, view, graph_id, links, strings, notes, address, other, verdicts
         )
 
         def on_diagram_error(error: InputError) -> None:

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sphinxext.tfops.graph.views.model import FILTERED
 from sphinxext.tfops.render.content import Box, Content, Fold, Line, Span, code, joined
-from sphinxext.tfops.render.graph.context import GraphContext
+from sphinxext.tfops.render.graph.context import GraphContext, listed_anchors
 from sphinxext.tfops.values import clipped, counted
 
 
@@ -18,15 +17,25 @@ def limit_notice(context: GraphContext) -> Iterator[Line]:
 
 def render_footer(context: GraphContext) -> Box:
     view = context.view
-    rows: list[Content] = []
-    if filtered := view.left_out[FILTERED]:
-        rows.append(Line([f"This page leaves out {counted(filtered, 'node')}."], "tf-quiet"))
+    rows = [*_unlisted_nodes(context)]
+    if view.filtered:
+        rows.append(Line([f"This page leaves out {counted(view.filtered, 'node')}."], "tf-quiet"))
     if not view.is_model:
         rows.append(_counts(context, "ops in the file", context.analysis.op_counts))
     elif counts := Counter(entry.op for entry in view.listed):
         summary = f"{counted(len(counts), 'kind')} of op"
         rows.append(Fold([summary], [_counts(context, "ops listed", counts)]))
     return Box(rows, "tf-footer")
+
+
+def _unlisted_nodes(context: GraphContext) -> Iterator[Content]:
+    """Where links to the file's other nodes land, so that none breaks when a file grows."""
+    if context.passed_over:
+        present = listed_anchors(context.graph_id, context.view)
+        anchors = listed_anchors(context.graph_id, context.passed_over)
+        if marks := [Box([], anchor=anchor) for anchor in anchors if anchor not in present]:
+            text = "Only the nodes that compute the outputs are listed."
+            yield Box([*marks, Line([text], "tf-quiet")])
 
 
 def _counts(context: GraphContext, label: str, counts: Counter[str]) -> Line:
