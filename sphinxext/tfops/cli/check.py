@@ -12,11 +12,12 @@ from sphinxext.tfops.graph.checks.files import Files, check_files
 from sphinxext.tfops.graph.checks.finding import Finding, listed, loader_names, refusals, refusing
 from sphinxext.tfops.graph.checks.optimizers import check_optimizers
 from sphinxext.tfops.graph.compat.needs import Decider, Needs
-from sphinxext.tfops.graph.model import Loader
+from sphinxext.tfops.graph.model import WEB_LOADERS, Loader
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.locate import graph_file
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import Version, parse_version, version_text
+from sphinxext.tfops.registry.tfjs import executor
 from sphinxext.tfops.render.content import plain_text
 from sphinxext.tfops.render.escaping import visible
 from sphinxext.tfops.render.graph.needs import needs_lines
@@ -35,6 +36,8 @@ def run(arguments: Namespace) -> Result:
     blockers: Sequence[Decider] = ()
     unjudged = ""
     try:
+        if target and not analysis.graph.loaders:
+            raise InputError("doesn't load a TensorFlow.js model")
         blockers = analysis.survey.obstacles(target) if target else ()
     except InputError as error:
         unjudged = f"Not judged: TensorFlow {error}."
@@ -49,7 +52,7 @@ def run(arguments: Namespace) -> Result:
         "loaders": _verdicts(analysis, findings),
         "absent_files": files.absent,
         "findings": [_finding_json(finding) for finding in findings],
-        "needs": _needs_json(analysis.needs),
+        "needs": _needs_json(analysis.needs) if analysis.graph.loaders else asdict(analysis.web_needs),
         "target": target
         and {
             "release": version_text(target),
@@ -62,7 +65,7 @@ def run(arguments: Namespace) -> Result:
 
 def _verdicts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Loader, bool]:
     """Whether each loader takes the file."""
-    taking = dict.fromkeys(analysis.graph.loaders, True)
+    taking = dict.fromkeys(analysis.graph.loaders or WEB_LOADERS, True)
     return taking | dict.fromkeys(refusing(findings), False)
 
 
@@ -86,13 +89,12 @@ def _lines(analysis: Analysis, findings: Sequence[Finding], files: Files) -> lis
         if loaders := [it for it, verdict in verdicts.items() if verdict is takes]:
             lines.append(f"{label}: {loader_names(loaders)}")
     refused = refusals(findings)
-    verdict = (
-        f"refuse this graph: {counted(len(refused), 'fault')}" if refused else "import this graph"
-    )
-    lines.append(f"TensorFlow {bundled.release().tensorflow} would {verdict}.")
+    release, verdict = bundled.release().tensorflow, "import this graph"
     if not analysis.graph.loaders:
-        lines.append("It is a TensorFlow.js model, so that says little about TensorFlow.js itself.")
-    return lines
+        release, verdict = executor().release, "load this graph, and has all the ops that it runs"
+    if refused:
+        verdict = f"refuse this graph: {counted(len(refused), 'fault')}"
+    return [*lines, f"{analysis.graph.runtime} {release} would {verdict}."]
 
 
 def _target_lines(target: Version, blockers: Sequence[Decider]) -> list[str]:

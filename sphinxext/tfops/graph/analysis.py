@@ -10,6 +10,7 @@ from sphinxext.tfops.errors import ChoiceError, InputError
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding
 from sphinxext.tfops.graph.compat.needs import Needs, Survey
+from sphinxext.tfops.graph.compat.tfjs import WebNeeds, web_needs
 from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, read_graph
@@ -43,12 +44,7 @@ class Analysis:
 
     @property
     def faults(self) -> list[Finding]:
-        """The findings for a docs page.
-
-        A missing custom op is a need, not a fault, and TensorFlow never loads a TF.js model.
-        """
-        if not self.graph.loaders:
-            return []
+        """The findings for a docs page. A missing custom op is a need, not a fault."""
         return [finding for finding in self.findings if finding.rule != UNKNOWN_OP]
 
     @cached_property
@@ -58,6 +54,11 @@ class Analysis:
     @cached_property
     def needs(self) -> Needs:
         return self.survey.needs()
+
+    @cached_property
+    def web_needs(self) -> WebNeeds:
+        """In place of `needs`, for a TensorFlow.js model."""
+        return web_needs(self.program)
 
     def view(self, given: Mapping[str, Any]) -> View:
         """`given` has the parsed value of each option that was used. Raises InputError."""

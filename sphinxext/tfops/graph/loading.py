@@ -86,3 +86,16 @@ class Loading:
     object_graph: ObjectGraph | None = None
     #: By a node's ``_gradient_op_type``: the function that is its custom gradient.
     custom_gradients: Mapping[bytes, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class WebParts:
+    """What a TensorFlow.js model has in place of a MetaGraph."""
+
+    #: The release of the converter that wrote it, where it says.
+    converter: str = ""
+    has_versions: bool = True
+    #: The dtype of each weight in the manifest, by name.
+    weights: Mapping[str, str] = field(default_factory=dict)
+    #: The ops of the graph that fills its tables, which runs before the first call.
+    initializer_ops: tuple[str, ...] = ()

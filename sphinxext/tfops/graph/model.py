@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeAlias
 
-from sphinxext.tfops.graph.loading import Loading
+from sphinxext.tfops.graph.loading import Loading, WebParts
 from sphinxext.tfops.graph.saved import SavedParts
 from sphinxext.tfops.graph.saved_calls import SavedCall
 from sphinxext.tfops.registry.model import Op
@@ -30,8 +30,12 @@ class Loader(StrEnum):
     PYTHON = "tf.saved_model.load"
     #: That of TensorFlow Serving, and of the bindings for Java and Go.
     CPP = "TF_LoadSessionFromSavedModel"
+    #: The two steps of TensorFlow.js. The second stands for ``executeAsync`` too.
+    WEB_LOAD = "loadGraphModel"
+    WEB_RUN = "execute"
 
 
+WEB_LOADERS = (Loader.WEB_LOAD, Loader.WEB_RUN)
 _LOADERS = {
     Format.META_GRAPH: (Loader.META_GRAPH,),
     Format.SAVED_MODEL: (Loader.PYTHON, Loader.CPP),
@@ -138,12 +142,17 @@ class Graph:
     loading: Loading = field(default_factory=Loading)
     #: By the paths of ``saved.functions``. One that Python text can't call is missing.
     calls: Mapping[str, SavedCall] = field(default_factory=dict)
+    web: WebParts = field(default_factory=WebParts)
     reading: Reading = Reading()
 
     @property
     def loaders(self) -> tuple[Loader, ...]:
-        """Those that read this format. None of TensorFlow's reads a TensorFlow.js model."""
+        """TensorFlow's that read this format. A TensorFlow.js model has `WEB_LOADERS` instead."""
         return _LOADERS.get(self.format, (Loader.GRAPH_DEF,))
+
+    @property
+    def runtime(self) -> str:
+        return "TensorFlow" if self.loaders else "TensorFlow.js"
 
     @property
     def is_misplaced(self) -> bool:

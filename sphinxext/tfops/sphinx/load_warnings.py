@@ -11,8 +11,10 @@ def warn_of_faults(analysis: Analysis, subject: str, location: Location) -> None
     if refused := refusals(analysis.faults):
         first = refused[0]
         where = f"node {clipped(first.node.name, 100)!r}: " if first.node else ""
+        verb = "import" if analysis.graph.loaders else "run"
         message = (
-            f"TensorFlow would refuse to import {subject} ({loader_names(refusing(refused))}), for "
+            f"{first.refuser} would refuse to {verb} {subject} "
+            f"({loader_names(refusing(refused))}), for "
             f"{counted(len(refused), 'fault')}, which the page marks. First, {where}{first.message}"
         )
         warn(Cause.INVALID, message, location)

@@ -17,6 +17,7 @@ from sphinxext.tfops.graph.checks import (
     placement,
     rebuilding,
     startup,
+    tfjs,
     versions,
 )
 from sphinxext.tfops.graph.checks.finding import Finding
@@ -57,6 +58,8 @@ _CHECKS_OF_THE_WHOLE = (
 def check_graph(shapes: Shapes) -> list[Finding]:
     """The findings on the whole graph, then on its nodes, then on each function, in file order."""
     program = shapes.program
+    if not program.graph.loaders:
+        return tfjs.check_web_model(program)
     reach = Reach(program)
     findings = [finding for check in _CHECKS_OF_THE_WHOLE for finding in check(reach)]
     unknown, compiled = names.unknown_ops(program), compiled_nodes(program)

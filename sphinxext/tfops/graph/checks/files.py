@@ -1,5 +1,6 @@
-"""The files beside a ``saved_model.pb``. Only ``tfops check`` looks at them, never a page."""
+"""The files beside a graph. Only ``tfops check`` looks at them, never a page."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sphinxext.tfops.graph.checks.finding import Finding, fault, listed
-from sphinxext.tfops.graph.model import Format, Loader
+from sphinxext.tfops.graph.model import WEB_LOADERS, Format, Graph, Loader
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.walks import reach
@@ -28,6 +29,8 @@ class Files:
 def check_files(program: Program, folder: Path) -> Files:
     """Without ``variables/``, the graph was copied alone on purpose, which is no fault."""
     graph, loading = program.graph, program.graph.loading
+    if graph.format is Format.TFJS:
+        return _check_weight_files(graph, folder)
     if graph.format is not Format.SAVED_MODEL:
         return Files()
     restores = bool(loading.saver or loading.object_graph)
@@ -51,6 +54,21 @@ def check_files(program: Program, folder: Path) -> Files:
         is_read = _is_read_on_loading(program, assets)
         findings.append(_half_copied(asset_paths, graph.loaders if is_read else ()))
     return Files((*variables, *asset_paths), tuple(findings))
+
+
+def _check_weight_files(graph: Graph, folder: Path) -> Files:
+    """With none of them, the graph was copied alone on purpose."""
+    files = graph.reading.also_read
+    absent = tuple(os.path.relpath(file, folder) for file in files if not os.path.isfile(file))  # noqa: PTH113
+    if len(absent) == len(files):
+        return Files(absent)
+    if absent:
+        return Files(absent, (_half_copied(absent, WEB_LOADERS),))
+    size, needed = sum(file.stat().st_size for file in files), sum(graph.stored_bytes.values())
+    if size >= needed:
+        return Files()
+    message = f"The weight files hold {size:,} bytes, but 'weightsManifest' lists {needed:,}."
+    return Files((), (fault(frozenset(WEB_LOADERS), "short-weights", message),))
 
 
 def _half_copied(paths: Sequence[str], loaders: Iterable[Loader]) -> Finding:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeAlias
 
-from sphinxext.tfops.graph.model import Loader, Node
+from sphinxext.tfops.graph.model import WEB_LOADERS, Loader, Node
 from sphinxext.tfops.values import and_more, clipped
 
 Loaders: TypeAlias = frozenset[Loader]
@@ -34,6 +34,10 @@ class Finding:
     #: The library function that holds the fault; nothing for the top-level graph.
     function: str = ""
     refused_by: Loaders = frozenset()
+
+    @property
+    def refuser(self) -> str:
+        return "TensorFlow" if self.refused_by.isdisjoint(WEB_LOADERS) else "TensorFlow.js"
 
 
 def fault(

@@ -21,8 +21,7 @@ _RULE = "shape-mismatch"
 def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
     """Most graphs have none, and cost only the inference that their pages need anyway."""
     program = reach.program
-    # TensorFlow.js has kernels of its own, which ask other things of shapes.
-    calls = [*_every_use(shapes, untaken=True)] if program.graph.loaders else []
+    calls = [*_every_use(shapes, untaken=True)]
     if not any(call.misfits or call.misfit_arguments for call in calls):
         return
     refused = set()

@@ -17,8 +17,7 @@ _MAX_INLINING_DEPTH = 30
 class Reach:
     def __init__(self, program: Program) -> None:
         self.program = program
-        # A TensorFlow.js model is held to the rules for a GraphDef, which is what it was made from.
-        loaders = frozenset(program.graph.loaders or [Loader.GRAPH_DEF])
+        loaders = frozenset(program.graph.loaders)
         #: It makes a graph of every function in the library.
         self.rebuilding = loaders & {Loader.PYTHON}
         #: They import the top-level graph, which an object graph makes needless in Python.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sphinxext.tfops.errors import InputError
+from sphinxext.tfops.graph.loading import WebParts
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node, Port, Signature
 from sphinxext.tfops.graph.readers.loading import read_loading
 from sphinxext.tfops.graph.readers.saved import saved_parts
@@ -33,6 +34,7 @@ class Parsed:
     stored_bytes: Mapping[str, int] = field(default_factory=dict)
     is_in_saved_models_place: bool = False
     also_read: tuple[Path, ...] = ()
+    web: WebParts = field(default_factory=WebParts)
 
 
 def node_lists(graph_def: Any) -> list[tuple[str, Any]]:
@@ -74,6 +76,7 @@ def graph_from_parsed(parsed: Parsed) -> Graph:
         parsed.is_in_saved_models_place,
         read_loading(meta_graph, parsed.format is Format.SAVED_MODEL and len(parsed.tag_sets) < 2),
         saved_calls(meta_graph.object_graph_def, saved.functions),
+        parsed.web,
     )
 
 

@@ -13,6 +13,7 @@ from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.readers import mistakes
 from sphinxext.tfops.graph.readers.convert import Parsed, node_lists
 from sphinxext.tfops.graph.readers.json_keys import VALUE_ERRORS, check_keys, parse_message
+from sphinxext.tfops.graph.readers.tfjs_parts import web_parts
 from sphinxext.tfops.graph.readers.tfjs_weights import Weights
 from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.proto.slim import MAX_TEXT_BYTES
@@ -88,8 +89,8 @@ def _parse_document(document: dict[str, Any], folder: Path) -> Parsed:
         for node in nodes:
             if node.op == traits.CONST and "value" in node.attr:
                 _fill_from_weight_files(node.attr["value"].tensor, values.get(node.name))
-    stored = weights.stored_bytes()
-    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files)
+    stored, web = weights.stored_bytes(), web_parts(document)
+    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files, web=web)
 
 
 def _parse_signature(fields: dict[str, Any], signature: Any) -> None:

@@ -12,7 +12,7 @@ MAX_FINDINGS = 50
 
 
 def fault_rows(context: GraphContext) -> Iterator[Content]:
-    faults = context.analysis.faults
+    faults, runtime = context.analysis.faults, context.analysis.graph.runtime
     refused = refusals(faults)
     if not faults:
         return
@@ -25,10 +25,10 @@ def fault_rows(context: GraphContext) -> Iterator[Content]:
     if len(faults) > len(lines):
         lines.append(Line([f"And {len(faults) - len(lines):,} more."]))
     if refused:
-        summary = f"TensorFlow would refuse this graph: {counted(len(refused), 'fault')}"
+        summary = f"{runtime} would refuse this graph: {counted(len(refused), 'fault')}"
         summary += f", for {loader_names(refusing(refused))}"
     else:
         summary = (
-            f"{counted(len(faults), 'finding')} that would not stop TensorFlow from importing it"
+            f"{counted(len(faults), 'finding')} that would not stop {runtime} from importing it"
         )
     yield Fold([summary], lines, "tf-more tf-refused" if refused else "tf-more")

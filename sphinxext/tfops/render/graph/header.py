@@ -56,8 +56,7 @@ def _fold(context: GraphContext) -> Fold:
         Line([*_file(context)], label="file"),
         Line([_nodes(context)], label="nodes"),
     ]
-    if context.analysis.graph.loaders:  # Of TensorFlow.js there is no more to say.
-        content += needs_lines(context.analysis, context.op_links, "requires")
+    content += needs_lines(context.analysis, context.op_links, "requires")
     if signatures := [*signature_rows(context)]:
         count = len(real_signatures(context.analysis.graph))
         how_many = "signature" if count == 1 else counted(count, "signature")

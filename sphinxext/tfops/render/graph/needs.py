@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.compat.needs import Decider, Needs
 from sphinxext.tfops.graph.compat.releases import FIRST_TO_IGNORE_UNKNOWN_ATTRS
+from sphinxext.tfops.graph.compat.tfjs import WebNeeds
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.registry.history import OLDEST, version_text
 from sphinxext.tfops.render.content import Inline, Line, OpLinks, code, joined
@@ -24,13 +25,15 @@ def needs_in_short(analysis: Analysis) -> Iterator[Line]:
 
 
 def _phrases(analysis: Analysis) -> Iterator[str]:
-    graph, needs = analysis.graph, analysis.needs
-    yield _releases(needs) if graph.loaders else "TensorFlow.js"
-    yield from (package.title for package in needs.packages if graph.loaders)
+    if not analysis.graph.loaders:
+        yield from _web_phrases(analysis.web_needs)
+        return
+    needs = analysis.needs
+    yield _releases(needs)
+    yield from (package.title for package in needs.packages)
     if custom := (*needs.custom_ops, *needs.unknown_ops):
-        ops = ", ".join(map(clipped, custom[:MAX_REASONS])) + and_more(len(custom), MAX_REASONS)
-        yield f"a library that registers {ops}"
-    if needs.xla and graph.loaders:
+        yield f"a library that registers {_few(custom)}"
+    if needs.xla:
         yield "XLA"
     if needs.python_types:
         yield "in Python, the code of its own types"
@@ -38,6 +41,18 @@ def _phrases(analysis: Analysis) -> Iterator[str]:
         yield "tf_keras (in Python, from TensorFlow 2.16 on)"
     if needs.python_ops:
         yield "the Python process that built it"
+
+
+def _web_phrases(needs: WebNeeds) -> Iterator[str]:
+    yield f"TensorFlow.js {needs.release} or later"
+    if needs.async_ops:
+        yield "executeAsync"
+    if needs.custom_ops:
+        yield f"code that registers {_few(needs.custom_ops)}"
+
+
+def _few(ops: Sequence[str]) -> str:
+    return ", ".join(map(clipped, ops[:MAX_REASONS])) + and_more(len(ops), MAX_REASONS)
 
 
 def _releases(needs: Needs) -> str:
@@ -50,16 +65,39 @@ def _releases(needs: Needs) -> str:
 
 
 def needs_lines(analysis: Analysis, links: OpLinks, label: str = "needs") -> Iterator[Line]:
-    graph, needs = analysis.graph, analysis.needs
+    graph = analysis.graph
     if graph.format is Format.PYTHON:
         return
-    rows: list[list[Inline]] = [[*_release(needs, links)] if graph.loaders else ["TensorFlow.js"]]
-    for package, ops in needs.packages.items() if graph.loaders else ():
+    rows = _rows(analysis.needs, links) if graph.loaders else _web_rows(analysis.web_needs, links)
+    for index, row in enumerate(rows):
+        yield Line(row, "tf-reason", "" if index else label)
+
+
+def _web_rows(needs: WebNeeds, links: OpLinks) -> list[list[Inline]]:
+    release: list[Inline] = [f"TensorFlow.js {needs.release} or later"]
+    if needs.decided_by:
+        release += [", for ", *_ops(needs.decided_by, links), "."]
+    else:
+        release.append(" (older releases are not on record).")
+    if needs.converter:
+        release.append(f" Only its ops are weighed; the converter was {needs.converter}.")
+    rows = [release]
+    if needs.async_ops:
+        calls: list[Inline] = [code("executeAsync"), " in place of ", code("execute")]
+        rows.append([*calls, ", for ", *_ops(needs.async_ops, links)])
+    if needs.custom_ops:
+        rows.append(["a call of ", code("tf.registerOp"), ", for ", *_ops(needs.custom_ops, links)])
+    return rows
+
+
+def _rows(needs: Needs, links: OpLinks) -> list[list[Inline]]:
+    rows: list[list[Inline]] = [[*_release(needs, links)]]
+    for package, ops in needs.packages.items():
         statement: list[Inline] = [" (", code(package.statement), ")"] if package.statement else []
         rows.append([package.title, *statement, ", for ", *_ops(ops, links)])
     if custom := (*needs.custom_ops, *needs.unknown_ops):
         rows.append(["a library that registers ", *_ops(custom, links)])
-    if needs.xla and graph.loaders:
+    if needs.xla:
         uses: list[Inline] = (
             [*_ops(needs.xla_ops, links)] if needs.xla_ops else [code("jit_compile=True")]
         )
@@ -72,8 +110,7 @@ def needs_lines(analysis: Analysis, links: OpLinks, label: str = "needs") -> Ite
         rows.append([lead, code("tf_keras"), ", for the state of its Keras 2 optimizer"])
     if needs.python_ops:
         rows.append(["the Python process that built it, for ", *_ops(needs.python_ops, links)])
-    for index, row in enumerate(rows):
-        yield Line(row, "tf-reason", "" if index else label)
+    return rows
 
 
 def _ops(names: Sequence[str], links: OpLinks) -> Iterator[Inline]:

@@ -29,7 +29,7 @@ from sphinxext.tfops.values import clipped, counted, text_of
 #: Of a list of outputs, those past this many are shown only if something uses them.
 MAX_UNUSED_PORTS = 16
 _VERDICTS = {
-    Severity.REFUSED: "TensorFlow refuses this: ",
+    Severity.REFUSED: "{} refuses this: ",
     Severity.LOGGED: "TensorFlow only logs this: ",
     Severity.FAILS: "Fails when run: ",
 }
@@ -56,7 +56,7 @@ def render_node(context: GraphContext, entry: Entry, with_note: bool = True) -> 
 
 def finding_line(finding: Finding, *lead: Inline) -> Line:
     classes = "tf-finding tf-refused" if finding.severity is Severity.REFUSED else "tf-finding"
-    verdict = _VERDICTS[finding.severity]
+    verdict = _VERDICTS[finding.severity].format(finding.refuser)
     if finding.refused_by in ({Loader.PYTHON}, {Loader.CPP}):
         verdict = f"TensorFlow refuses this, in {loader_names(refusing([finding]))}: "
     return Line([*lead, Span(verdict, tag="strong"), finding.message], classes)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.views.model import Terminal
+from sphinxext.tfops.registry.tfjs import executor
 from sphinxext.tfops.render.graph.calling import samples
 from sphinxext.tfops.render.graph.calling.ends import (
     has_rank,
@@ -37,4 +38,9 @@ def javascript_lines(context: GraphContext, address: Address) -> Iterator[str]:
     feeds = [f"{node(one)}: {value(one)}" for one in must_be_fed(view)]
     yield from listed("const inputs = {", feeds, "};")
     fetches = [*map(node, wanted(view))]
-    yield from listed("const outputs = await model.executeAsync(inputs, [", fetches, "]);")
+    # The author may fetch nodes that the signature doesn't run.
+    ops = (*context.analysis.op_counts, *context.analysis.graph.web.initializer_ops)
+    known = executor().ops
+    is_async = any(op not in known or known[op].is_async for op in ops)
+    call = "await model.executeAsync" if is_async else "model.execute"
+    yield from listed(f"const outputs = {call}(inputs, [", fetches, "]);")
