@@ -52,7 +52,9 @@ def run(arguments: Namespace) -> Result:
         "loaders": _verdicts(analysis, findings),
         "absent_files": files.absent,
         "findings": [_finding_json(finding) for finding in findings],
-        "needs": _needs_json(analysis.needs) if analysis.graph.loaders else asdict(analysis.web_needs),
+        "needs": _needs_json(analysis.needs)
+        if analysis.graph.loaders
+        else asdict(analysis.web_needs),
         "target": target
         and {
             "release": version_text(target),

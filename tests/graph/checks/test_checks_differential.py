@@ -263,12 +263,13 @@ def test_real_graphs_get_their_recorded_verdict(shared):
         expected = entry["expected"]
         graph = read_graph(Origin(corpus / entry["path"], tags=expected.get("tags") or None))
         findings = check_graph(Shapes(Program(graph, Registry())))
-        if any(found.refused_by for found in findings) == expected["import_ok"]:
+        if entry["kind"] == "tfjs":
+            assert findings == []
+        elif any(found.refused_by for found in findings) == expected["import_ok"]:
             disagreements.add(Path(entry["path"]).parts[1])
     # The record is import_graph_def's, and tf.saved_model.load asks more.
     refused_by_python = {"mlnet-types", "ruby-half-plus-two-pbtxt", "serving-counter", "tfx-eval"}
-    # Its constants are in weight files, so TensorFlow's shape inference sees a stride of zero.
-    assert disagreements == refused_by_python | {"tfjs-use"}
+    assert disagreements == refused_by_python
 
 
 @pytest.mark.parametrize("name", ["mlnet-types", "ruby-half-plus-two-pbtxt"])

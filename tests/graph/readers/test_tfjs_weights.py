@@ -26,7 +26,7 @@ def reshaping(name, output):
 
 def write_model(folder, weights, shards, in_function=False):
     attrs = {"dtype": {"type": "DT_FLOAT"}, "shape": {"shape": shape(12)}}
-    topology = {"node": [{"name": "x", "op": "Placeholder", "attr": attrs}]}
+    topology = {"node": [{"name": "x", "op": "Placeholder", "attr": attrs}], "versions": {}}
     if in_function:
         ends = {
             "inputArg": [{"name": "x", "type": "DT_FLOAT"}],

@@ -103,9 +103,9 @@ def _run_faults(body: Body, wired: Wired) -> Iterator[_Fault]:
         source = body.by_name.get(name)
         if source and _has_fixed_outputs(source) and port >= max(source.output_count, 1):
             yield "bad-port", f"The node {quoted(name)} has no output {port}."
-    for _, func in node.function_attrs():
-        if func.name not in program.functions:
-            yield "missing-function", f"The library has no function {quoted(func.name)}."
+    for name in dict.fromkeys(func.name for _, func in node.function_attrs()):
+        if name not in program.functions:
+            yield "missing-function", f"The library has no function {quoted(name)}."
     steps = node.attrs.get("fused_ops") if node.op in FUSED else None
     for activation in map(text_of, steps[1:2] if isinstance(steps, tuple) else ()):
         if activation.lower() not in FUSED_ACTIVATIONS:
@@ -128,4 +128,6 @@ def _check_cycles(body: Body, running: set[Node], function: str) -> Iterator[Fin
     }
     if cycle := first_cycle(awaited):
         through = f" through {listed(cycle[1:])}" if cycle[1:] else ""
-        yield fault(_RUNNING, "cycle", f"The node feeds itself{through}.", nodes[cycle[0]], function)
+        yield fault(
+            _RUNNING, "cycle", f"The node feeds itself{through}.", nodes[cycle[0]], function
+        )

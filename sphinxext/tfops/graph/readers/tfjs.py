@@ -90,7 +90,9 @@ def _parse_document(document: dict[str, Any], folder: Path) -> Parsed:
             if node.op == traits.CONST and "value" in node.attr:
                 _fill_from_weight_files(node.attr["value"].tensor, values.get(node.name))
     stored, web = weights.stored_bytes(), web_parts(document)
-    return Parsed(Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files, web=web)
+    return Parsed(
+        Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files, web=web
+    )
 
 
 def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
