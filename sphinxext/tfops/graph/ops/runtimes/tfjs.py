@@ -5,6 +5,8 @@ from sphinxext.tfops.graph.ops.traits import ops
 
 #: The converter rids a SavedModel of these, but takes a GraphDef as it is.
 FROZEN_AWAY = traits.VARIABLES | traits.PARTIAL_READS | traits.CALLS | {traits.READ}
+#: It lets these through its check, and then takes them out.
+STRIPPED = ops("Assert CheckNumerics")
 
 #: Their attribute `fused_ops` names a first step, and then perhaps an activation.
 FUSED = ops("_FusedConv2D _FusedMatMul FusedDepthwiseConv2dNative")
