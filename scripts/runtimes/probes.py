@@ -13,6 +13,7 @@ from unittest import mock
 import tensorflow as tf
 from oracle.examples import run_example
 
+from sphinxext.tfops.graph.ops.traits import IFS
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.examples import example_of
 from sphinxext.tfops.registry.model import Op
@@ -94,7 +95,8 @@ def _probes(op: Op, given: _Call, runs: Callable[[Op, _Call], bool]) -> Iterator
     main = "T" if "T" in inputs_typed else next(iter(inputs_typed), "")
     data = next((arg.name for arg in op.inputs if arg.type_attr == main), "")
     retyped = (_retyped(op, call, main, dtype) for dtype in _DTYPES if main)
-    usual = next((one for one in retyped if runs(op, one)), call)
+    # A condition may be of any type, but in a model it is a boolean.
+    usual = call if op.name in IFS else next((one for one in retyped if runs(op, one)), call)
     calls = {USUAL: usual}
     for name in types:
         calls |= {setting_case(name, it): _retyped(op, usual, name, it) for it in _DTYPES}
