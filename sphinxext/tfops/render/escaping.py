@@ -17,7 +17,9 @@ def visible_lines(text: str) -> str:
     return "\n".join(map(visible, text.expandtabs(4).split("\n")))
 
 
-_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z]|[A-Z]{3})|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=.[_/])")
+_JOINT = re.compile(
+    r"(?<=[a-z0-9])(?=[A-Z][a-z]|[A-Z]{3})|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=.[_/])(?!\d)"
+)
 _LONGEST_UNBROKEN = 18
 
 
