@@ -19,10 +19,10 @@ from sphinxext.tfops.graph.checks import (
     startup,
     versions,
 )
+from sphinxext.tfops.graph.checks.compiled import compiled_nodes
 from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
-from sphinxext.tfops.graph.compat.xla import compiled_nodes
 from sphinxext.tfops.graph.shapes.inference import Shapes
 
 _CHECKS_OF_A_BODY = (
