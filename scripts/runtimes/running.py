@@ -34,7 +34,7 @@ def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
     results.touch()
     python = python_for(runtime, jobs.parent)
     command = [str(python), "-m", "runtimes.trials", runtime, kind, str(jobs), str(results)]
-    environment = {**os.environ, "PYTHONPATH": str(FOLDER.parent)}
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, FOLDER.parents[:2]))}
     with results.with_suffix(".log").open("a") as log:
         while results.read_text().count("\n") < len(wanted):
             subprocess.run(command, cwd=jobs.parent, env=environment, stdout=log, stderr=log)

@@ -24,6 +24,8 @@ class Probe(NamedTuple):
     #: A value for each placeholder, by its tensor's name.
     inputs: Mapping[str, Any]
     outputs: list[str]
+    #: What this probe varies, as the record of results spells it.
+    case: str
 
     def function(self) -> Any:
         """As a concrete function of its inputs."""
@@ -39,7 +41,7 @@ def _probe(job: Mapping[str, Any]) -> Probe:
 
     graph_def = tf.compat.v1.GraphDef.FromString(base64.b64decode(job["graph"]))
     inputs = {name: value(text) for name, text in job["inputs"].items()}
-    return Probe(job["op"], graph_def, inputs, job["outputs"])
+    return Probe(job["op"], graph_def, inputs, job["outputs"], job["case"])
 
 
 def main(runtime: str, kind: str, jobs: str, results: str) -> None:
