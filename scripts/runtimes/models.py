@@ -20,7 +20,7 @@ from runtimes import function_models, layer_models
 _Job = dict[str, Any]
 _MOST_BYTES = 15_000_000
 _SMALL = {"weights": None, "classes": 10, "input_shape": (32, 32, 3)}
-_APPLICATIONS = {
+_APPLICATIONS: dict[str, dict[str, Any]] = {
     "MobileNet": {"alpha": 0.25},
     "MobileNetV2": {"alpha": 0.35},
     "EfficientNetV2B0": {},
