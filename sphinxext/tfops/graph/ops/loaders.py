@@ -38,7 +38,7 @@ NEVER_RUN = ("BoostedTrees", "IsBoostedTrees", "Risc", "FilterByLastComponent", 
 NOT_IN_CPU_BUILDS = ops("_CopyFromGpuToHost _CopyFromHostToGpu TpuHandleToProtoKey")
 #: The runtime may cut or fold these before it looks for the devices of a function's nodes.
 REMOVABLE = traits.CONSTANTS | {traits.NO_OP, traits.IDENTITY}
-#: XLA turns TensorFlow 1's control flow into functions before it looks for kernels.
+#: XLA has no kernels for TensorFlow 1's control flow, but some ways into it rewrite that first.
 LOWERED_FOR_XLA = ops("Switch _SwitchN Merge Enter Exit NextIteration LoopCond")
 REFERENCE_VARIABLES = traits.VARIABLES - {traits.HANDLE}
 SAVE, RESTORE = "SaveV2", "RestoreV2"

@@ -109,6 +109,10 @@ class Entry:
     #: A traced function takes its variables as resource inputs; only their reads tell the type.
     read_as: tuple[DType | None, Shape | None] | None = None
 
+    def __repr__(self) -> str:
+        """Not its fields, which lead to the whole graph along every path."""
+        return f"Entry({self.name!r})"
+
     @property
     def body(self) -> Body:
         return self.call.body

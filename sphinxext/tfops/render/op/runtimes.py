@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from sphinxext.tfops.options import RUNTIMES
-from sphinxext.tfops.registry.runtimes import USUAL, Standing, support
+from sphinxext.tfops.registry.runtimes import USUAL, Standing, fed_case, support
 from sphinxext.tfops.render.content import Content, Fold, Line
 
 _WORDS = {
@@ -42,11 +42,13 @@ def runtime_exceptions(op: str) -> Iterator[Content]:
 
 
 def _listed(cases: Iterable[str]) -> str:
-    """Names each attribute once: ``T = int64, bool and axis fed``."""
+    """Names each attribute once: ``T = int64, bool and for a non-constant axis``."""
     values: dict[str, list[str]] = defaultdict(list)
     for name, _, value in (case.partition("=") for case in cases):
         values[name].append(value)
     return " and for ".join(
-        f"{name} = {', '.join(found)}" if any(found) else f"{name} at run time"
+        f"{name} = {', '.join(found)}"
+        if any(found)
+        else f"a non-constant {name.removesuffix(fed_case(''))}"
         for name, found in values.items()
     )
