@@ -16,6 +16,7 @@ PYTHON_NAMES = bundled.DATA / "python_names.tsv"
 USAGE = bundled.DATA / "usage.tsv"
 _INTERNAL_CATEGORIES = ("internal", "mkl", "risc", "tpu", "tpu-embedding", "xla")
 _PASTED_ERROR = re.compile(r"""Op type not registered\W+([\w>]+)""", re.IGNORECASE)
+_ARGUMENTS = re.compile(r"(?<=\w)\(.*")
 _PACKAGE = re.compile(r"^(?:tf|tensorflow)\.")
 
 
@@ -58,7 +59,7 @@ def commonest_first(ops: Iterable[str]) -> list[str]:
 def asked_name(query: str) -> str:
     """The name in what somebody typed or pasted."""
     pasted = _PASTED_ERROR.search(query)
-    return pasted[1] if pasted else query.strip().removesuffix("()")
+    return pasted[1] if pasted else _ARGUMENTS.sub("", query.strip().strip("'\"`"))
 
 
 def ops_named(query: str, ops: Sequence[str]) -> list[str]:
@@ -69,6 +70,7 @@ def ops_named(query: str, ops: Sequence[str]) -> list[str]:
     is_op_only = bare.startswith("raw_ops.") or bool(_PASTED_ERROR.search(query))
     bare = bare.removeprefix("raw_ops.")
     lower = bare.lower()
+    ending = "." + "_".join(lower.split())
 
     def fit(op: str) -> int:
         """Points, of which each outweighs all later ones."""
@@ -78,8 +80,8 @@ def ops_named(query: str, ops: Sequence[str]) -> list[str]:
             is_function and is_python,
             op == bare,
             is_function,
-            op.lower() == lower,
-            any(name.lower().endswith(f".{lower}") for name in names),
+            lower in (op.lower(), f"flex{op.lower()}"),  # TensorFlow Lite adds this prefix.
+            any(name.lower().endswith(ending) for name in names),
         )
         return sum(point << place for place, point in enumerate(reversed(points)))
 

@@ -12,11 +12,12 @@
   // Scores an op. `named` is above 0 if the query is one of its names, `near` if they hold all its words.
   function scorer(query, lookup) {
     const pasted = query.match(PASTED_ERROR)?.[1];
-    const asked = pasted ?? query.trim().replace(/\(\)$/, "");
+    const asked = pasted ?? query.trim().replace(/^['"`]+|['"`]+$/g, "").replace(/(\w)\(.*/, "$1");
     const bare = asked.replace(/^(tf|tensorflow)\./, "").replace(/^raw_ops\./, "");
     const isOpOnly = Boolean(pasted) || asked.includes("raw_ops.");
     const lower = bare.toLowerCase();
     const words = lower.split(/\s+/);
+    const ending = `.${words.join("_")}`;
     const points = (...tests) => tests.reduce((sum, test) => 2 * sum + Number(test), 0);
     return (op) => {
       const { names: all = [], rank = Infinity } = lookup.get(op) ?? {};
@@ -27,8 +28,8 @@
         isFunction && bare !== asked,
         op === bare,
         isFunction,
-        op.toLowerCase() === lower,
-        dotted.some((name) => name.endsWith(`.${lower}`)),
+        [op.toLowerCase(), `flex${op.toLowerCase()}`].includes(lower), // TensorFlow Lite adds this prefix.
+        dotted.some((name) => name.endsWith(ending)),
       );
       const spelled = `${op.toLowerCase()} ${dotted.join(" ")}`;
       const near = points(lower !== "" && words.every((word) => spelled.includes(word)));
@@ -89,5 +90,7 @@
 
   document.querySelectorAll(".tf-op-index").forEach(rankIndex);
   const script = document.currentScript;
-  if (script.dataset.tfLookup && typeof Search !== "undefined" && Search._performSearch) rankSearch(readLookup(script));
+  // Sphinx doesn't promise these two. Without them, its search keeps its own order.
+  const canRank = typeof Search !== "undefined" && Search._performSearch && Search.performObjectSearch;
+  if (script.dataset.tfLookup && canRank) rankSearch(readLookup(script));
 })();
