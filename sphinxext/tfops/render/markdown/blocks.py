@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from markdown_it.token import Token
 
 from sphinxext.tfops.render.content import (
+    Code,
     Content,
     Formula,
     Inline,
@@ -46,7 +47,10 @@ def _blocks(tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content
     for token in _inside(tokens):
         match token.type:
             case "paragraph":
-                blocks += paragraph(token.content, links, is_item=depth > 0 and not blocks)
+                # A sentence may go on after a code block, but its comma can't open a paragraph.
+                follows_code = bool(blocks) and isinstance(blocks[-1], Code)
+                text = token.content.removeprefix(", ") if follows_code else token.content
+                blocks += paragraph(text, links, is_item=depth > 0 and not blocks)
             case "listing":
                 blocks.append(Listing(token.content))
             case "fence":

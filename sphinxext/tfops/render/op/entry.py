@@ -30,6 +30,7 @@ from sphinxext.tfops.render.markdown import markdown_blocks, markdown_line
 from sphinxext.tfops.render.op.dtypes import dtype_list
 from sphinxext.tfops.render.op.example import example_box
 from sphinxext.tfops.render.op.facts import fact_lines
+from sphinxext.tfops.render.op.sections import with_sections_in_rows
 from sphinxext.tfops.render.op.upstream import adds_to, row_text
 from sphinxext.tfops.render.values import value_text
 from sphinxext.tfops.values import DType, text_of
@@ -54,6 +55,8 @@ class _Entry:
         self.is_ours = name in bundled.names()
         self.prose = corrected(name, written) if self.is_ours else written
         self.is_corrected = self.prose is not written
+        if self.op and not self.is_ours:
+            self.prose = with_sections_in_rows(self.op, written)
 
     def links(self, name: str) -> Link | None:
         return None if name == self.name else self.all_links(name)
@@ -161,9 +164,9 @@ class _Entry:
         terms: list[Inline] = ["required"]
         if attr.default is not None:
             terms = ["default ", code(value_text(attr.default, True))]
-        if attr.minimum is not None:
-            least = "minimum length" if attr.kind.startswith("list") else "minimum"
-            terms.append(f", {least} {attr.minimum}")
+        is_list = attr.kind.startswith("list")
+        if attr.minimum is not None and (attr.minimum > 0 or not is_list):
+            terms.append(f", {'minimum length' if is_list else 'minimum'} {attr.minimum}")
         if since := history.attr_since(self.name, attr.name):
             terms.append(f", since {history.version_text(since)}")
         name, kind = code(attr.name, "tf-name tf-long"), code(attr.kind, "tf-type")

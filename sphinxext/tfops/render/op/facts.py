@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sphinxext.tfops.graph.ops.traits import CALLS
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.packages import package_of
 from sphinxext.tfops.registry.registry import Registry
@@ -55,7 +56,9 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
     else:
         yield ["Stateful" if "is_stateful" in op.flags else "Stateless"]
     yield from ([text] for flag, text in _FLAGS.items() if flag in op.flags)
-    if facts:
+    if name in CALLS:  # TensorFlow differentiates these with no registered gradient.
+        yield ["Has a gradient if the function that it calls has one"]
+    elif facts:
         yield [_GRADIENTS[facts.gradient]]
     if since := history.op_since(name):
         yield [f"In TensorFlow since {history.version_text(since)}"]

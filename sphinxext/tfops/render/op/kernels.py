@@ -12,7 +12,12 @@ from sphinxext.tfops.render.op.dtypes import dtype_list
 #: Type attribute → dtypes. An attribute that is absent is unrestricted.
 Limits = Mapping[str, Sequence[str]]
 
-_DEVICES = {"DEFAULT": "any device", "XLA_CPU_JIT": "XLA on CPU", "XLA_GPU_JIT": "XLA on GPU"}
+#: These are listed after the devices that go by their own names.
+_DEVICES = {
+    "DEFAULT": "a fallback for any device",
+    "XLA_CPU_JIT": "XLA on CPU",
+    "XLA_GPU_JIT": "XLA on GPU",
+}
 _LABELLED = " (only by kernel label)"
 # These devices' kernels only launch what XLA compiled.
 _LEGACY_DEVICES = ("XLA_CPU", "XLA_GPU")
@@ -21,12 +26,16 @@ _LEGACY_DEVICES = ("XLA_CPU", "XLA_GPU")
 def bundled_kernels(op: Op, facts: Facts) -> Content:
     kernels = [
         (_DEVICES.get(device, device) + (_LABELLED if label else ""), limits)
-        for key, limits in facts.kernels.items()
+        for key, limits in sorted(facts.kernels.items(), key=lambda item: _place(item[0]))
         for device, _, label in [key.partition(" ")]
         if device not in _LEGACY_DEVICES
     ]
     devices = ", ".join(device for device, _ in kernels) or "none in the tensorflow wheel"
     return _kernel_fold(op, f"Kernels: {devices}", kernels, is_complete=True)
+
+
+def _place(key: str) -> tuple[bool, str]:
+    return key.partition(" ")[0] in _DEVICES, key
 
 
 def source_kernels(op: Op, found: Sequence[Kernel]) -> Iterator[Content]:
