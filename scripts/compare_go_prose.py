@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Prose, Source
+from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.registry.sources.read import read_source
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
@@ -69,11 +70,7 @@ def difference(op_name: str, field: str, go: str, api_def: str) -> str:
         return "identical"
     if not go:
         op = bundled.op(op_name)
-        inferred = {
-            f"attr {attr}"
-            for arg in (op.inputs if op else ())
-            for attr in (arg.type_attr, arg.number_attr, arg.type_list_attr)
-        }
+        inferred = {f"attr {it}" for it in governing_attrs(op, inputs_only=True)} if op else ()
         return "attribute that Go infers" if field in inferred else "only in api_def"
     if not api_def:
         return "only in Go"

@@ -39,7 +39,7 @@ _COLUMNS = ("counted", "less", "more", "stated", "as stated", "run", "more run",
 @dataclass
 class Comparison:
     counts: Counter[str] = field(default_factory=Counter)
-    #: A line on each tensor that is wrong, and on the first of each run that is known less.
+    #: A line on each tensor that is wrong, and on each where we start to know less.
     lines: list[str] = field(default_factory=list)
 
     def fault(self, kind: str, call: Call, end: Endpoint, theirs: object) -> None:

@@ -86,8 +86,7 @@ class Sample:
             folder = source if source.is_dir() else source.parent
             ignore = shutil.ignore_patterns("saved_model.pb*", "fingerprint.pb")
             shutil.copytree(folder, path, ignore=ignore, copy_function=shutil.copyfile)
-            return cls(Parsed(parsed.format, parsed.graph_def, parsed.meta_graph), path)
-        if parsed.format is Format.META_GRAPH:
+        if parsed.format in (Format.SAVED_MODEL, Format.META_GRAPH):
             return cls(Parsed(parsed.format, parsed.graph_def, parsed.meta_graph), path)
         return cls(Parsed(Format.GRAPH_DEF, parsed.graph_def), path)
 
@@ -142,7 +141,7 @@ def damaged_cases(
 def sound_samples(
     loaders: Loaders, paths: Sequence[Path], max_nodes: int, work: Path
 ) -> dict[str, Sample]:
-    """The graphs that TensorFlow loads. On the others, any damage would agree for nothing."""
+    """The graphs that TensorFlow loads. Both sides would refuse the others, whatever the damage."""
     samples = {}
     for number, path in enumerate(file for given in paths for file in _graph_paths(given)):
         try:

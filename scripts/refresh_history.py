@@ -15,7 +15,7 @@ from maintain.history_facts import Wheel, dtype_spans, history_lines
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.history import OLDEST, Version, parse_version, version_text
 
-# The one op that is not in the core library, which has even tf2xla's.
+# The core library registers every op but the one that is in here.
 OP_LIBRARIES = "*/lite/experimental/microfrontend/python/ops/*.so"
 
 

@@ -39,7 +39,10 @@ def says_nothing(signature: str) -> bool:
 
 
 def find(name: str) -> Iterator[tuple[str, str]]:
-    """Signatures with what speaks against each. The last one counts, as a kernel may abort."""
+    """Each guess with its fault, if any. The last counts.
+
+    A guess is given before its kernel is run as well as after, since the run may abort.
+    """
     op = bundled.op(name)
     assert op
     probes = 250 + 250 * min(len(op.inputs), 8)

@@ -10,7 +10,7 @@ import tensorflow as tf
 from maintain.python_calls import CALLS, TENSORS
 from sphinxext.tfops.registry import bundled
 
-#: Dropped in this order, until one node is left.
+# Nodes of these ops are set aside, one group after another, until a single node is left.
 _PLUMBING = {"Const", "Identity"}
 _SHAPE_READERS = {"Shape", "ShapeN", "Size", "Rank"}
 _ADAPTERS = {"Reshape", "ExpandDims", "Squeeze", "Cast", "StopGradient", "Transpose", "Pack"}

@@ -34,7 +34,9 @@ def _choices(attr: Any) -> list[Any]:
     elif attr.type == "string" and allowed.s:
         found += [value(s=text) for text in allowed.s]
     elif attr.type == "int":
-        found += [value(i=max(attr.minimum, 1))] + [value(i=attr.minimum)] * attr.has_minimum
+        found += [value(i=max(attr.minimum, 1))]
+        if attr.has_minimum:
+            found.append(value(i=attr.minimum))
     elif attr.type == "bool" and found:
         found.append(value(b=not attr.default_value.b))
     elif not found:

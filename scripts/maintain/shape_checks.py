@@ -62,6 +62,7 @@ def _spoil(random: Random, dims: list[int]) -> None:
 
 
 def _probe(random: Random, op: Op, inputs: list[Pattern], faults: int, blur: float) -> Probe:
+    """A node that fits the patterns but for `faults` changes. `blur` is the share of unknowns."""
     attrs = make_attrs(op, random, random.randint(1, 3))
     names: dict[Term, list[int]] = {}
     dtypes = [dtypes_of(arg, attrs) for arg in op.inputs]

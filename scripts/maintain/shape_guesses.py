@@ -13,7 +13,7 @@ from sphinxext.tfops.registry.model import Op
 _Term: TypeAlias = int | tuple[int | None, ...] | str
 _TRIED_RANKS = range(8)
 _SAMPLE_RANK = 4
-#: Sizes below this are taken to be constants of the op.
+#: A label is a size given to one axis, to be recognised in the outputs. Smaller ones are constants.
 _FIRST_LABEL = 101
 _CONSTANTS = range(1, 17)
 
@@ -104,7 +104,11 @@ def guesses(prober: Prober, op: Op) -> Iterator[str]:
 def _signature(
     sample: _Sample, ranks: list[list[int]], outputs: list[Sizes], mark: str, leading: int
 ) -> str:
-    """`mark` joins equal runs of axes, and `leading` single axes come before an input's run."""
+    """The sample, written in the notation of ``graph/ops/helpers/patterns.py``.
+
+    `mark` is "*" if runs of axes with one name must be equal, and "~" if they broadcast. An input
+    of free rank has `leading` single axes before its run.
+    """
     rows: list[tuple[str, list[_Term], str, _Term]] = []
     runs: list[tuple[int | None, ...]] = []
     for tensors, allowed in zip(sample.inputs, ranks, strict=True):

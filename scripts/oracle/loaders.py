@@ -78,7 +78,7 @@ def _load_in_cpp(tf: Any, path: str, tags: list[str]) -> None:
         return ctypes.c_void_p(function(*arguments))
 
     status, graph, options = map(call, ("NewStatus", "NewGraph", "NewSessionOptions"))
-    # Which devices this machine has says nothing about the model.
+    # Which devices are at hand says nothing about the model.
     config = tf.compat.v1.ConfigProto(allow_soft_placement=True).SerializeToString()
     call("SetConfig", options, config, ctypes.c_size_t(len(config)), status)
     names = (ctypes.c_char_p * len(tags))(*(tag.encode() for tag in tags))

@@ -24,7 +24,7 @@ def is_true_of(fact: Fact, shape: Iterable[int], value: Any, sizes: dict[Unknown
         def holds(claim: Element, number: Any) -> bool:
             if isinstance(claim, Unknown):
                 return bool(sizes.setdefault(claim, number) == number >= 0)
-            return claim is None or bool(np.isclose(claim, number, equal_nan=True))
+            return claim is None or bool(np.isclose(claim, number, rtol=1e-6, equal_nan=True))
 
         return len(claims) == len(numbers) and all(map(holds, claims, numbers))
 

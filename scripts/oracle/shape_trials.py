@@ -16,6 +16,7 @@ from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_library
 
 from oracle.old_graphs import make_old_enough
+from oracle.real_runs import is_true_of
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.operands import Operands, UnsureError
 from sphinxext.tfops.graph.shapes.facts import MAX_ELEMENTS, UNKNOWN, Fact, MisfitError
@@ -25,6 +26,7 @@ from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.proto.attrs import attrs_from_proto
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry import bundled
+from sphinxext.tfops.registry.signature import governing_attrs
 
 
 @dataclass(frozen=True)
@@ -180,19 +182,7 @@ def _less_known(ours: Fact, shape: Any) -> bool:
 
 
 def _is_false(ours: Fact, real: Any, seen: dict[Unknown, int]) -> bool:
-    """`seen` has the real size of each unknown so far: one unknown can't be two sizes."""
-
-    def differs(claimed: Any, actual: Any) -> bool:
-        if isinstance(claimed, Unknown):
-            return bool(actual < 0 or seen.setdefault(claimed, actual) != actual)
-        return claimed is not None and not np.isclose(claimed, actual, 1e-6, equal_nan=True)
-
-    if ours.dims is not None and (
-        len(ours.dims) != len(real.shape) or any(map(differs, ours.dims, real.shape))
-    ):
-        return True
-    values = np.ravel(real).tolist() if ours.value is not None else []
-    return len(values) != len(ours.value or ()) or any(map(differs, ours.value or (), values))
+    return not is_true_of(ours, real.shape, real, seen)
 
 
 def made_node(op: str, inputs: dict[str, Any], attrs: dict[str, Any]) -> Any:
@@ -200,19 +190,14 @@ def made_node(op: str, inputs: dict[str, Any], attrs: dict[str, Any]) -> Any:
     definition = bundled.op(op)
     assert definition
     optional = {name for name, attr in definition.attrs.items() if attr.default is not None}
-    inferred = {
-        attr
-        for it in definition.inputs
-        for attr in (it.type_attr, it.number_attr, it.type_list_attr)
-    }
-    defaults = dict.fromkeys(optional - inferred)
+    defaults = dict.fromkeys(optional - governing_attrs(definition, inputs_only=True))
     # A node takes its op's name by default, which can't start with an underscore.
     *_, made, _ = op_def_library._apply_op_helper(op, "n", **inputs, **defaults | attrs)
     return made
 
 
 def disagreement(op: str, call: Call, random: Random, is_exact: bool, is_sound: bool) -> str:
-    """How our rule fails on one blurred form of the call; nothing if it holds."""
+    """How our rule fails on the call with some sizes and values hidden; nothing if it holds."""
     known: dict[Any, tuple[Any, Fact]] = {}
 
     def blur(array: Any) -> Any:

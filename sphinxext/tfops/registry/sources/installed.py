@@ -25,9 +25,9 @@ def _read(folder: Path) -> Source:
     # Imported late: a cached result needs none of them.
     from sphinxext.tfops.registry.sources.docstrings import prose_in_module
     from sphinxext.tfops.registry.sources.mending import mend_source
-    from sphinxext.tfops.registry.sources.origin import tensorflows
+    from sphinxext.tfops.registry.sources.origin import tensorflow_credit
 
-    origin = tensorflows("Python wrappers", [folder / "tools" / "pip_package" / "setup.py"])
+    origin = tensorflow_credit("Python wrappers", [folder / "tools" / "pip_package" / "setup.py"])
     prose: dict[str, Prose] = {}
     for module in _wrapper_modules(folder):
         prose.update(prose_in_module(module.read_text("utf-8-sig", errors="replace"), origin))

@@ -33,7 +33,7 @@ def undo_renames(
 
     def original(quoted: re.Match[str]) -> str:
         name = quoted[0][1:-1]
-        # The op is renamed too (Mul is Multiply), but only this stock sentence shows where.
+        # Wrappers rename the op too (Mul is Multiply), which is certain only in this sentence.
         if quoted.string.startswith(" supports broadcasting", quoted.end()):
             return f"`{op}`" if op in bundled.names() and name not in bundled.names() else quoted[0]
         return quoted[0] if name in members else f"`{renamed.get(name, name)}`"
@@ -80,7 +80,9 @@ def _mend(prose: Prose) -> Prose:
     description = _tidy("\n\n".join(filter(None, (overflow, prose.description))))
     if _runs_on(summary, description):
         words = first_sentence(description).split()
-        summary = " ".join((summary, *words)).replace(" .", ".", words[-1] == ".")
+        summary = " ".join((summary, *words))
+        if words[-1] == ".":
+            summary = summary.replace(" .", ".", 1)
         end = 0
         for word in words:
             end = description.index(word, end) + len(word)

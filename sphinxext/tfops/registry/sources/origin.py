@@ -8,14 +8,14 @@ from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Source
 from sphinxext.tfops.registry.sources.files import CHECKOUT_PARTS, source_text
 
-# Nobody else documents this many built-in ops. TensorFlow's smallest source has 41.
+# A source that describes this many built-in ops is TensorFlow's own, whose smallest has 41.
 _MANY_OPS = 30
 # Where a checkout states its version, newest place first.
 _VERSION_FILES = ("tensorflow/tf_version.bzl", "tensorflow/tools/pip_package/setup.py")
 _VERSION = re.compile(r"""^(?:TF)?_VERSION = ["'](\d[\w.+-]*)["']""", re.MULTILINE)
 
 
-def tensorflows(what: str, version_files: list[Path]) -> str:
+def tensorflow_credit(what: str, version_files: list[Path]) -> str:
     """``TensorFlow 2.21.0's api_def files (Apache-2.0)``, with the version if a file states it."""
     for file in version_files:
         if file.is_file() and (version := _VERSION.search(source_text(file))):
@@ -38,6 +38,6 @@ def credit(source: Source, path: Path, what: str) -> Source:
     names = source.prose.keys() if version_files else source.prose.keys() & bundled.names().keys()
     if not version_files and len(names) < _MANY_OPS:
         return source
-    origin = tensorflows(what, version_files)
+    origin = tensorflow_credit(what, version_files)
     credited = {name: replace(source.prose[name], origin=origin) for name in sorted(names)}
     return replace(source, prose={**source.prose, **credited})

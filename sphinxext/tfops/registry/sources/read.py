@@ -21,7 +21,7 @@ from sphinxext.tfops.registry.sources.mending import mend_source
 
 Known = Callable[[str], Op | None]
 
-# In a folder, a later kind wins; and Go's wrappers need the definitions before them.
+# A folder's files are read in this order: a later kind wins, and Go needs the definitions.
 _CREDITED_AS = {
     SourceKind.MODEL: "op definitions",
     SourceKind.OP_LIST: "op definitions",
@@ -34,7 +34,7 @@ _CREDITED_AS = {
 class _Reading(NamedTuple):
     source: Source
     files: Fingerprint
-    #: The names of the arguments of each op that the reader asked earlier layers for.
+    #: Each op that the reader looked up in earlier sources → the names of its members then.
     asked: Mapping[str, object]
 
 
@@ -162,7 +162,7 @@ def _read_folder(folder: Path, known: Known) -> Source:
 
 
 def _merge_prose(layers: dict[SourceKind, dict[str, Prose]], folder: Path) -> dict[str, Prose]:
-    # Go's prose is a worn copy of api_def's: where both have an op, it has nothing to add.
+    # Go's prose is generated from api_def's, with losses, so it adds nothing to an op in both.
     for name in layers.get(SourceKind.API_DEF, ()):
         layers.get(SourceKind.GO, {}).pop(name, None)
     sources = [
@@ -174,8 +174,9 @@ def _merge_prose(layers: dict[SourceKind, dict[str, Prose]], folder: Path) -> di
     return {name: prose for name in names if (prose := registry.prose(name))}
 
 
-def _nothing_read(folder: Path, diagnostics: Iterable[Diagnostic]) -> InputError:
-    for first in diagnostics:
+def _nothing_read(folder: Path, diagnostics: list[Diagnostic]) -> InputError:
+    if diagnostics:
+        first = diagnostics[0]
         name = Path(first.path).relative_to(folder).as_posix()
         return InputError(InputError(first.message, first.line).about(name))
     return InputError(f"no op is defined or described in this folder; {EXPECTED}")

@@ -7,7 +7,7 @@ import re
 
 from sphinxext.tfops.render.content import Code, Content, Inline, OpLinks
 from sphinxext.tfops.render.markdown.inline import inlines
-from sphinxext.tfops.render.markdown.listings import settled
+from sphinxext.tfops.render.markdown.listings import with_listings_joined
 from sphinxext.tfops.render.markdown.paragraphs import paragraph
 
 #: Longer text is shown as it stands. TensorFlow's longest description has about 5,000 characters.
@@ -28,7 +28,9 @@ def markdown_blocks(text: str, links: OpLinks) -> list[Content]:
 
         return parse_blocks(text, links)
     parts = (part.strip("\n") for part in text.split("\n\n"))
-    return settled([block for part in parts if part for block in paragraph(part, links)])
+    return with_listings_joined(
+        [block for part in parts if part for block in paragraph(part, links)]
+    )
 
 
 def markdown_line(text: str, links: OpLinks) -> list[Inline]:

@@ -2,11 +2,12 @@
 
 import re
 
-_SOUND = re.compile(
+_SPAN_OR_STRAY = re.compile(
     r"""\\[\\`]
     | ``++ (?: [^`]++ (?:`(?!`)[^`]*+)*+ ``++ )?
+    # A pair, unless its first backtick looks like an end, or its second like a start.
     | ` (?! (?<=[\w\])]`) [\s.,] ) [^`]++ ` (?! (?<=\s`) [\w\[] )
-    | `()""",
+    | (?P<stray>`)""",
     re.VERBOSE,
 )
 _BRACKETED = r"[\[(][^\[\]()`]{0,80}+[\])]"
@@ -19,11 +20,12 @@ def paired_backticks(text: str) -> str:
     if "`" not in text:
         return text
     mended: list[str] = []
-    done = sound = 0
-    for match in _SOUND.finditer(text):
+    done = previous_end = 0
+    for match in _SPAN_OR_STRAY.finditer(text):
         start, end = match.span()
-        if match[1] is not None:
-            before = _TERM.match(text[max(done, sound) : start][::-1].translate(_MIRROR))
+        if match["stray"]:
+            # A pattern only matches forwards, so the text before is read in a mirror.
+            before = _TERM.match(text[previous_end:start][::-1].translate(_MIRROR))
             after = _TERM.match(text, end)
             if before:
                 start -= before.end()
@@ -35,5 +37,5 @@ def paired_backticks(text: str) -> str:
                 span = "\\`"
             mended += text[done:start], span
             done = end
-        sound = end
+        previous_end = end
     return "".join(mended) + text[done:]

@@ -40,7 +40,7 @@ def _line(state: StateBlock, number: int) -> str:
     return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
-def _first(state: StateBlock, start: int, end: int, test: Callable[[str], object]) -> int:
+def _find_line(state: StateBlock, start: int, end: int, test: Callable[[str], object]) -> int:
     """The first line that passes the test or is outside the current list item."""
     for number in range(start, end):
         line = _line(state, number)
@@ -53,7 +53,7 @@ def _ends_run(line: str) -> bool:
     return not line or bool(_FENCE.match(line) or _COMPATIBILITY.match(line))
 
 
-def _take(state: StateBlock, kind: str, start: int, end: int) -> bool:
+def _push_lines(state: StateBlock, kind: str, start: int, end: int) -> bool:
     state.push(kind, "", 0).content = state.getLines(start, end, state.blkIndent, False)
     state.line = end
     return True
@@ -64,7 +64,9 @@ def _delimited(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not line.startswith(("```", "~~~", ">>>", "$$", "\\\\[", "@")):
         return False
     if line.startswith(">>>"):
-        return silent or _take(state, "listing", start, _first(state, start + 1, end, _ends_run))
+        return silent or _push_lines(
+            state, "listing", start, _find_line(state, start + 1, end, _ends_run)
+        )
     if fence := _FENCE.match(line):
         return silent or _fence(state, start, end, fence)
     if marker := _COMPATIBILITY.match(line):
@@ -73,15 +75,15 @@ def _delimited(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _fence(state: StateBlock, start: int, end: int, opener: re.Match[str]) -> bool:
-    """One that is never closed ends where the sentences resume."""
+    """A fence that is never closed ends where the sentences resume."""
     marker = opener[1]
-    stop = _first(state, start + 1, end, lambda s: s.startswith(marker) or s.endswith(marker))
+    stop = _find_line(state, start + 1, end, lambda s: s.startswith(marker) or s.endswith(marker))
     last = _line(state, stop) if stop < end else ""
     is_closed = last.endswith(marker)
     if not is_closed:
         paragraphs = (n for n in range(start + 1, stop) if state.isEmpty(n - 1))
         stop = next((n for n in paragraphs if is_prose(_line(state, n))), stop)
-    _take(state, "fence", start + 1, stop + is_closed)
+    _push_lines(state, "fence", start + 1, stop + is_closed)
     token = state.tokens[-1]
     token.info = opener[2]
     if is_closed:
@@ -105,7 +107,7 @@ def _formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _compatibility(state: StateBlock, start: int, end: int, product: str | None) -> bool:
     stop = start + 1
     if product:
-        stop = _first(state, stop, end, _COMPATIBILITY.match)
+        stop = _find_line(state, stop, end, _COMPATIBILITY.match)
         state.push("compatibility_open", "", 1).info = product
         state.md.block.tokenize(state, start + 1, stop)
         state.push("compatibility_close", "", -1)
@@ -123,7 +125,7 @@ def _indented(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     stop = start + 1
     while stop < end and state.sCount[stop] >= margin and not _ends_run(_line(state, stop)):
         stop += 1
-    return _take(state, "listing", start, stop)
+    return _push_lines(state, "listing", start, stop)
 
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -133,13 +135,13 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Never within a paragraph, where ">" is a comparison that the line broke before."""
+    """No quote starts within a paragraph: there ">" is a comparison on a wrapped line."""
     is_quote = bool(_QUOTE.match(_line(state, start)))
     return is_quote and rules_block.blockquote(state, start, end, silent)
 
 
 def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Not where a line broke before an operator."""
+    """No list starts where a wrapped line of arithmetic opens with its operator."""
     if (
         silent
         and state.sCount[start] >= state.blkIndent
@@ -163,7 +165,7 @@ def _heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Of one line only: under a longer paragraph, dashes are a rule."""
+    """A heading has one line. Under a longer paragraph, dashes are a horizontal rule."""
     return rules_block.lheading(state, start, min(end, start + 2), silent)
 
 
@@ -177,4 +179,4 @@ def _paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             break
         stop += 1
     state.parentType = parent
-    return _take(state, "paragraph", start, stop)
+    return _push_lines(state, "paragraph", start, stop)

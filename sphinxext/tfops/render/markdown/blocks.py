@@ -20,7 +20,7 @@ from sphinxext.tfops.render.content import (
 from sphinxext.tfops.render.markdown.inline import inlines
 from sphinxext.tfops.render.markdown.inline_rules import compatibility_title
 from sphinxext.tfops.render.markdown.latex import safe_latex
-from sphinxext.tfops.render.markdown.listings import Listing, code_blocks, settled
+from sphinxext.tfops.render.markdown.listings import Listing, code_blocks, with_listings_joined
 from sphinxext.tfops.render.markdown.paragraphs import paragraph
 from sphinxext.tfops.render.markdown.parser import PARSER
 
@@ -68,7 +68,7 @@ def _blocks(tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content
                 title = _heading([compatibility_title(token.info)]) if token.info else []
                 children = title + _blocks(tokens, links, depth + 1)
                 blocks += [Quote(children)] if children and depth < _MAX_DEPTH else children
-    return settled(blocks)
+    return with_listings_joined(blocks)
 
 
 def _list(opener: Token, tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content]:

@@ -1,4 +1,4 @@
-"""Running text. That with no markup but code spans is converted here, without a parser."""
+"""Running text. Most has no markup but code spans, and skips the much slower parser."""
 
 import re
 

@@ -29,6 +29,7 @@ _IMAGE = re.compile(
     (?:\s*+</div>)?""",
     re.VERBOSE | re.ASCII,
 )
+#: [address](words), where the author meant [words](address).
 _SWAPPED_LINK = re.compile(rf"\[({URL})\]\((?!\s*<?(?i:http))([^()]++)\)", re.ASCII)
 _TARGET = re.compile(r"\]\( *+<?http", re.IGNORECASE)
 _BOLD_CODE = re.compile(r"<b>`([^`]++)`</b>")
@@ -45,7 +46,7 @@ _EMPHASIS = re.compile(
 
 
 def add_inline_rules(parser: MarkdownIt) -> None:
-    parser.inline.ruler.after("text", "quirks", _quirks)
+    parser.inline.ruler.after("text", "tensorflow_markup", _tensorflow_markup)
     parser.inline.ruler.at("link", _link)
     parser.inline.ruler.at("image", _markdown_image)
 
@@ -115,7 +116,7 @@ _BY_FIRST_CHARACTER: dict[str, list[tuple[re.Pattern[str], _Emit]]] = {
 }
 
 
-def _quirks(state: StateInline, silent: bool) -> bool:
+def _tensorflow_markup(state: StateInline, silent: bool) -> bool:
     for pattern, emit in _BY_FIRST_CHARACTER.get(state.src[state.pos], ()):
         if pattern is _DELIMITERS and _EMPHASIS.match(state.src, state.pos, state.posMax):
             return False

@@ -94,7 +94,7 @@ class _Reader:
                 latex += " "
             latex += atom + self._scripts(atom)
         # Writers strip a formula, which would leave the backslash of a final "\ " bare.
-        return latex + "{}" * latex.endswith(" ")
+        return latex + "{}" if latex.endswith(" ") else latex
 
     def _group(self) -> str:
         """The rest of a group whose opening brace is taken."""
@@ -109,7 +109,7 @@ class _Reader:
         seen = set()
         while (token := self._peek()) and token[0] in "^_'":
             self._take()
-            if token == "_" and self._peek() == "[":  # A slip for plain indexing.
+            if token == "_" and self._peek() == "[":  # The author of x_[i] meant x[i].
                 break
             side = "_" if token == "_" else "^"
             _require(side not in seen or (token == "^" and latex.endswith("'")))
@@ -154,14 +154,14 @@ class _Reader:
         """Sets a word as one name, where TeX would see a product of letters."""
         if f"\\{word}" not in words.FUNCTIONS | words.LETTERS:
             is_in_phrase = _NEXT_WORD.match(self._source, self._position)
-            return f"\\mathit{{{word}}}" + "\\;" * bool(is_in_phrase)
-        if word in ("max", "min") and self._peek() == "{":  # These braces are meant to be seen.
+            return f"\\mathit{{{word}}}" + ("\\;" if is_in_phrase else "")
+        if word in ("max", "min") and self._peek() == "{":  # In max{a, b}, the braces show.
             self._take()
             return f"\\{word}\\{{{self._group()}\\}}"
         return f"\\{word}"
 
     def _call(self, command: str) -> str:
-        if command in words.NAMERS and (name := self._take_match(_NAME)):
+        if command in words.NAME_FONTS and (name := self._take_match(_NAME)):
             return command + _UNDERSCORE.sub(r"\\_", name[0])
         arity = words.ARITIES[command]
         if command == "\\sqrt" and self._peek() == "[":
@@ -171,7 +171,7 @@ class _Reader:
         return command + "".join([self._argument() for _ in range(arity)])
 
     def _text(self, command: str) -> str:
-        """The two programs disagree on an underscore in text, so it goes between two pieces."""
+        """MathML and pdflatex escape an underscore in text differently, so it goes outside."""
         if not (match := self._take_match(_TEXT)):
             raise _InvalidError
         return "\\_".join(f"{command}{{{piece}}}" for piece in _UNDERSCORE.split(match[1]))
@@ -190,6 +190,6 @@ def _braced(latex: str) -> str:
 
 def _environment(name: str, rows: list[list[str]]) -> str:
     # A row that starts with "[" or "*" would be read as an option of what comes before it.
-    lines = ("{}" * row[0].startswith(("[", "*")) + " & ".join(row) for row in rows)
+    lines = (("{}" if row[0].startswith(("[", "*")) else "") + " & ".join(row) for row in rows)
     body = f" {_ROW_END} ".join(lines)
     return f"\\begin{{{name}}} {body} \\end{{{name}}}"

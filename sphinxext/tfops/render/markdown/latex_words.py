@@ -1,4 +1,4 @@
-"""The only LaTeX that a formula may hold: what both MathJax and amsmath with amssymb define."""
+"""The only LaTeX that a formula may hold. It is written as MathML, or set by pdflatex."""
 
 
 def _commands(names: str) -> frozenset[str]:
@@ -32,10 +32,11 @@ SYMBOLS = OPERATORS | DELIMITERS | LETTERS | _SIGNS | frozenset("+-*=<>,;:!?~") 
 SIZES = _commands("big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr")
 ACCENTS = _commands("hat bar tilde vec dot ddot check widehat widetilde")
 #: Commands whose argument is a name, in which an underscore is no subscript.
-NAMERS = _commands("mathrm mathit mathtt mathsf operatorname")
+NAME_FONTS = _commands("mathrm mathit mathtt mathsf operatorname")
 TEXTS = _commands("text textrm textit textbf texttt mbox")
+#: The number of arguments that each command takes.
 ARITIES = {
-    **dict.fromkeys(ACCENTS | NAMERS, 1),
+    **dict.fromkeys(ACCENTS | NAME_FONTS, 1),
     **dict.fromkeys(_commands("mathbb mathbf mathcal boldsymbol overline underline sqrt pmod"), 1),
     **dict.fromkeys(_commands("frac dfrac tfrac binom overset underset"), 2),
 }
@@ -45,7 +46,7 @@ ENVIRONMENTS = {
     "gathered": 1,
     **dict.fromkeys(("aligned", "matrix", "pmatrix", "bmatrix", "vmatrix", "Vmatrix"), 10),
 }
-#: Other ways to write the above, which one of the two programs lacks or sets badly.
+#: Other ways to write the above, which the MathML converter or pdflatex lacks or sets badly.
 SPELLINGS = {
     "\\lt": "<",
     "\\gt": ">",

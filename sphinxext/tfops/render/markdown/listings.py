@@ -22,7 +22,7 @@ class Listing(NamedTuple):
     text: str
 
 
-def settled(blocks: Iterable[Content | Listing]) -> list[Content]:
+def with_listings_joined(blocks: Iterable[Content | Listing]) -> list[Content]:
     """Makes one code block of each run of listings."""
     content: list[Content] = []
     for _, run in groupby(blocks, type):

@@ -7,11 +7,14 @@ _COMMENT = ("#", "//")
 _MARKUP = re.compile(r"`|\\\\\(|\$\$|https?://|</?(?:img|div)\b")
 _LITERAL = re.compile(r"""\"[^"]*+"|(?<!\w)'[^']*+'| (?:#|//) .*+""")
 _WORD = r"(?!(?:if|else|for|in|not|and|or)\b)[A-Za-z][a-z]*+"
+#: Two plain words in a row.
 _PHRASE = re.compile(
     rf"(?<![^\s(]){_WORD}"
     rf"(?: (?:(?:in|for|and|or|not|if) )?{_WORD}(?![\w(\[])|, [a-z]{{4,}}+ [^-+*/=])"
 )
+#: Three plain words in a row.
 _SENTENCE = re.compile(r"(?<![^\s(])[A-Za-z][a-z']++ [a-z']++[,.:]? ++[A-Za-z][a-z']*+(?![\w(\[])")
+#: The left side of an assignment or of "x ==> y", with its operator.
 _STATEMENT = re.compile(
     r"""(?: [\w.']++ | \[[^=]*?\] | \([^=]*?\) | \{[^{}]*+\} | "[^"]*+" | [\])] | ,\ ){1,24}+
     \ *+ (?: <- | [-+*/:=]?= | ==> | ->\ )""",
@@ -69,6 +72,7 @@ def _may_start(lines: Sequence[str], start: int) -> bool:
 
 
 def _is_inset(lines: Sequence[str], start: int) -> bool:
+    """Whether the line is indented at least two spaces further than the one above."""
     return indent_of(lines[start]) > (indent_of(lines[start - 1]) + 1 if start else 1)
 
 
@@ -80,6 +84,7 @@ def _continues(lines: Sequence[str], start: int, index: int) -> bool:
 
 
 def _stands_alone(lines: Sequence[str], start: int, end: int) -> bool:
+    """Whether these lines are apart from the sentences above and below them."""
     first = lines[start].lstrip()
     if end < len(lines):
         is_outset = indent_of(lines[end]) < indent_of(lines[start])

@@ -61,4 +61,6 @@ def _leaf(token: Token, links: OpLinks | None) -> list[Inline]:
         uri = str(token.attrs["src"])
         label = f"Figure: {text.strip() or uri.rpartition('/')[2]}"
         return [Span(label, link=Link(uri)) if links else label]
-    return linked_words(text, links) if links else [text] * bool(text)
+    if not text:
+        return []
+    return linked_words(text, links) if links else [text]

@@ -1,7 +1,6 @@
 """One op's entry in the reference."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sphinxext.tfops.registry import bundled, history
 from sphinxext.tfops.registry.categories import CUSTOM
@@ -100,7 +99,7 @@ class _Entry:
         def listed(args: Sequence[Arg]) -> str:
             return ", ".join(": ".join(filter(None, (arg.name, arg_type(arg)))) for arg in args)
 
-        implied = governing_attrs(replace(op, outputs=()))
+        implied = governing_attrs(op, inputs_only=True)
         required = ", ".join(
             f"{attr.name}: {attr.kind}"
             for attr in op.attrs.values()

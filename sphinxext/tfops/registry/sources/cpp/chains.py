@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 from sphinxext.tfops.proto.utf8 import require_utf8
 from sphinxext.tfops.registry.sources.cpp.constants import Constants, UnresolvedError
 from sphinxext.tfops.registry.sources.cpp.preprocessor import Preprocessor
-from sphinxext.tfops.registry.sources.cpp.tokens import Branch, Cursor, Token, doubts, tokenize
+from sphinxext.tfops.registry.sources.cpp.tokens import (
+    Branch,
+    Cursor,
+    Token,
+    optional_branches,
+    tokenize,
+)
 
 _READABLE = ("REGISTER_OP", "REGISTER_SYSTEM_OP")
 #: These build the signature by running code.
@@ -72,6 +78,7 @@ class _Finder:
 
     def chains(self) -> Iterator[Chain]:
         cursor = self._cursor
+        # For each open bracket, the name before it, if that could be a header's macro.
         callees: list[Token | None] = []
         reported = None
         while (token := cursor.peek()).text:
@@ -83,9 +90,9 @@ class _Finder:
                 yield (chain := self._chain())
                 reported = cursor.peek() if chain.failure else None
             elif token.text in self._registrars:
-                yield self._foreign(token)
+                yield self._unreadable(token)
             elif callee and self._starts_chain(callee):
-                yield self._foreign(callee)
+                yield self._unreadable(callee)
             else:
                 self._constants.note_declaration()
 
@@ -98,7 +105,7 @@ class _Finder:
             and callee.text not in self._registrars
         )
 
-    def _foreign(self, macro: Token) -> Chain:
+    def _unreadable(self, macro: Token) -> Chain:
         self._cursor.take()
         # A macro that differs between builds has one more branch than the code after it.
         failure = UnresolvedError.by_token(macro, self._cursor.peek().branches)
@@ -120,22 +127,24 @@ class _Finder:
 
     def _ends(self, chain: Chain) -> bool:
         semicolon = self._cursor.peek()
-        if semicolon.text in _READABLE and not doubts(semicolon.branches, chain.branches):
+        if semicolon.text in _READABLE and not optional_branches(
+            semicolon.branches, chain.branches
+        ):
             raise UnresolvedError("no semicolon ends it", self._cursor.peek(-1).line)
         if not self._cursor.accept(";"):
             return False
-        if not doubts(semicolon.branches, chain.branches):
+        if not optional_branches(semicolon.branches, chain.branches):
             return True
         # In other builds the chain may go on, in another branch or after the #endif.
         after = self._cursor.peek()
-        return after.text != "." and not doubts(after.branches, chain.branches)
+        return after.text != "." and not optional_branches(after.branches, chain.branches)
 
     def _method(self, chain: Chain) -> None:
         cursor = self._cursor
         if not cursor.accept("."):
             raise UnresolvedError.by_token(cursor.peek(), chain.branches)
         method = cursor.peek()
-        is_certain = not doubts(method.branches, chain.branches)
+        is_certain = not optional_branches(method.branches, chain.branches)
         if method.text in _CALLBACKS and cursor.accept(method.text, "("):
             start = cursor.position
             self._skip_arguments(method)
@@ -174,6 +183,7 @@ class _Finder:
             self._cursor.take()
             # Two branches may each open the same bracket, so only the first counts.
             if token.text in ("(", ")") and not any(
-                branch.is_alternative for branch in doubts(token.branches, method.branches)
+                branch.is_alternative
+                for branch in optional_branches(token.branches, method.branches)
             ):
                 depth += 1 if token.text == "(" else -1

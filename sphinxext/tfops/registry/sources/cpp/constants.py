@@ -11,8 +11,8 @@ from sphinxext.tfops.registry.sources.cpp.tokens import (
     Cursor,
     Token,
     check_nesting,
-    doubts,
     integer,
+    optional_branches,
 )
 
 #: Counts every use of a constant.
@@ -53,7 +53,7 @@ class UnresolvedError(Exception):
 
     @classmethod
     def by_token(cls, token: Token, given: tuple[Branch, ...]) -> "UnresolvedError":
-        if unsettled := doubts(token.branches, given):
+        if unsettled := optional_branches(token.branches, given):
             return cls.by_branch(unsettled[0])
         if token.kind == "end":
             return cls("the file ends in the middle of it", token.line)
@@ -128,7 +128,7 @@ class Constants:
         start = self._cursor.position
         value = self._sum(given, 0)
         for token in [*self._cursor.since(start), self._cursor.peek()]:
-            if unsettled := doubts(token.branches, given):
+            if unsettled := optional_branches(token.branches, given):
                 raise UnresolvedError.by_branch(unsettled[0])
         if self._cursor.peek().text not in ends:
             raise UnresolvedError.by_token(self._cursor.peek(), given)
@@ -188,9 +188,9 @@ class Constants:
     def _named(self, given: tuple[Branch, ...], depth: int) -> bytes | int:
         cursor = self._cursor
         cursor.accept("::")
-        is_ours = True
+        is_in_this_file = True
         while cursor.peek(1).text == "::":
-            is_ours &= cursor.take().text in self._scopes
+            is_in_this_file &= cursor.take().text in self._scopes
             cursor.take()
         token, after = cursor.peek(), cursor.peek(1).text
         name = token.text
@@ -201,10 +201,10 @@ class Constants:
                 return b"".join(b"%d" % part if isinstance(part, int) else part for part in values)
             raise UnresolvedError.by_token(token, given)
         is_call = after == "(" and cursor.peek(2).text == ")"
-        constant = self._by_name.get(name + "()" * is_call) if is_ours else None
+        constant = self._by_name.get(f"{name}()" if is_call else name) if is_in_this_file else None
         if constant is None and is_call:
             constant = _Constant(_TENSORFLOW_HELPERS.get(name), ())
-        if constant and (unsettled := doubts(constant.branches, given)):
+        if constant and (unsettled := optional_branches(constant.branches, given)):
             raise UnresolvedError.by_branch(unsettled[0])
         if constant is None or constant.value is None:
             raise UnresolvedError.by_token(token, given)

@@ -10,11 +10,11 @@ from sphinxext.tfops.registry.sources.cpp import cpp_text
 from sphinxext.tfops.registry.sources.cpp.chains import REGISTRARS
 from sphinxext.tfops.registry.sources.cpp.constants import Constants, UnresolvedError
 from sphinxext.tfops.registry.sources.cpp.preprocessor import Preprocessor
-from sphinxext.tfops.registry.sources.cpp.tokens import Cursor, Token, doubts, tokenize
+from sphinxext.tfops.registry.sources.cpp.tokens import Cursor, Token, optional_branches, tokenize
 
 _BUILDERS = ("REGISTER_KERNEL_BUILDER", "REGISTER_SYSTEM_KERNEL_BUILDER")
 #: Names that, as a header's macros, may register kernels out of sight.
-_SUSPECT = re.compile(r"\b(?:TF_CALL_|REGISTER(?!_OP\b|\w*GRADIENT))")
+_MAY_REGISTER = re.compile(r"\b(?:TF_CALL_|REGISTER(?!_OP\b|\w*GRADIENT))")
 _DEVICES = {f"DEVICE_{name}": name for name in ("CPU", "GPU", "TPU", "DEFAULT")}
 
 _INTEGERS = "uint64 int64 uint32 uint16 int16 uint8 int8"
@@ -59,7 +59,7 @@ _PRELUDE = "".join(
 def read_kernels(path: Path) -> list[Kernel]:
     try:
         text = cpp_text(path)
-        return [*dict.fromkeys(_kernels(text))] if _SUSPECT.search(text) else []
+        return [*dict.fromkeys(_kernels(text))] if _MAY_REGISTER.search(text) else []
     except InputError:
         return [Kernel()]
 
@@ -72,8 +72,8 @@ def _kernels(text: str) -> Iterator[Kernel]:
         if token.text in _BUILDERS:
             yield _kernel(cursor, constants)
             continue
-        is_suspect = token.kind == "name" and _SUSPECT.match(token.text)
-        if token.text in preprocessor.watched or (is_suspect and token.text not in REGISTRARS):
+        may_register = token.kind == "name" and _MAY_REGISTER.match(token.text)
+        if token.text in preprocessor.watched or (may_register and token.text not in REGISTRARS):
             yield Kernel()
         constants.note_declaration()
 
@@ -118,7 +118,7 @@ def _kernel(cursor: Cursor, constants: Constants) -> Kernel:
         expect(",")
     except UnresolvedError:
         return Kernel(op)
-    if any(doubts(token.branches, start.branches) for token in cursor.since(position)):
+    if any(optional_branches(token.branches, start.branches) for token in cursor.since(position)):
         return Kernel(op)
     return Kernel(op, device, tuple(sorted(types.items())), is_labelled, bool(start.branches))
 

@@ -10,7 +10,7 @@ from sphinxext.tfops.registry.sources.cpp.tokens import (
     Cursor,
     Token,
     check_nesting,
-    doubts,
+    optional_branches,
     spell,
     tokenize,
 )
@@ -58,12 +58,12 @@ class Macros:
     def is_defined(self, name: Token) -> bool | None:
         """None when a header, a compiler flag or an unsettled branch decides."""
         macro = self._by_name.get(name.text)
-        if macro is None or doubts(macro.branches, name.branches):
+        if macro is None or optional_branches(macro.branches, name.branches):
             return None
         return macro.body is not None
 
     def expand(self, tokens: Iterable[Token], depth: int = 0) -> Iterator[Token]:
-        """A macro that differs between builds stays a name, and takes on the branch at fault."""
+        """A macro that differs between builds stays a name, marked with the deciding branch."""
         source = iter(tokens)
         pending: list[Token] = []
 
@@ -78,9 +78,9 @@ class Macros:
             check_nesting(max(depth, len(token.expanded_from)), "macros", token.line)
             call = [] if macro.parameters is None else _call(iter(take, None))
             self._budget.spend(len(call), token.line)
-            unsettled = doubts(macro.branches, token.branches)
+            unsettled = optional_branches(macro.branches, token.branches)
             for part in call:
-                unsettled = unsettled or doubts(part.branches, token.branches)
+                unsettled = unsettled or optional_branches(part.branches, token.branches)
             arguments = _arguments(macro, call)
             if unsettled or macro.body is None or arguments is None:
                 pending += reversed(call)

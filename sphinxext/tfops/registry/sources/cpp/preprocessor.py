@@ -19,7 +19,7 @@ from sphinxext.tfops.registry.sources.cpp.tokens import (
     spell,
 )
 
-#: Counts those that macros make on the way.
+#: Includes the tokens that macros expand to.
 MAX_TOKENS = 1_000_000
 
 
@@ -116,7 +116,8 @@ class Preprocessor:
             if token.text == "defined":
                 has_brackets = cursor.accept("(")
                 is_defined = self._macros.is_defined(cursor.take())
-                cursor.position += has_brackets
+                if has_brackets:
+                    cursor.take()
                 if is_defined is not None:
                     token = token._replace(kind="number", text=str(int(is_defined)))
             expression.append(token)

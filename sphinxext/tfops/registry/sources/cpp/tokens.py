@@ -34,7 +34,7 @@ _INTEGER = re.compile(r"(?:0x([\da-f]{1,16})|(0[0-7]{0,21})|([1-9]\d{0,18}))[ul]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Branch:
-    """A branch of an ``#if`` whose outcome the file alone doesn't settle."""
+    """A branch of an ``#if`` that is unsettled: a header or a compiler flag decides it."""
 
     directive: str
     line: int
@@ -56,7 +56,9 @@ class Token(NamedTuple):
     may_be_macro: bool = False
 
 
-def doubts(branches: tuple[Branch, ...], given: tuple[Branch, ...]) -> tuple[Branch, ...]:
+def optional_branches(
+    branches: tuple[Branch, ...], given: tuple[Branch, ...]
+) -> tuple[Branch, ...]:
     """Those of `branches` that may be left out of a build that takes all of `given`."""
     if branches is given:
         return ()
@@ -97,7 +99,7 @@ def tokenize(text: str) -> Iterator[Token]:
 
 
 def spell(tokens: list[Token]) -> str:
-    return "".join(" " * token.follows_space + token.text for token in tokens).lstrip()
+    return "".join(f" {it.text}" if it.follows_space else it.text for it in tokens).lstrip()
 
 
 def integer(token: Token) -> int | None:
@@ -128,7 +130,8 @@ class Cursor:
     def accept(self, *texts: str) -> bool:
         """Moves past these tokens, if they are next."""
         found = all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
-        self.position += len(texts) * found
+        if found:
+            self.position += len(texts)
         return found
 
     def since(self, position: int) -> list[Token]:

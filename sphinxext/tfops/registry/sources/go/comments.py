@@ -16,7 +16,7 @@ _DEFAULT = "If not specified, defaults to "
 _NO_OUTPUTS = "Returns the created operation."
 _ENTRY = re.compile(r"(\s+)(\w+)(?::\s?|$)(.*)")
 # TensorFlow 1 ran the descriptions of several outputs together.
-_SEAM = re.compile(r"(?<=[^\d\s.]\.)(?=[A-Z]|\d-?D)")
+_BETWEEN_OUTPUTS = re.compile(r"(?<=[^\d\s.]\.)(?=[A-Z]|\d-?D)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ def parse_wrapper(wrapper: Wrapper, reformatted: bool) -> WrapperComment:
 
 
 def _last(indices: Iterable[int]) -> int:
-    """0 stands for none: the first line is never a generated one."""
+    """0 if there is none, which is safe: the generator's own lines never come first."""
     return max(indices, default=0)
 
 
@@ -107,7 +107,7 @@ def _returns_line(lines: Sequence[str], arguments: int, outputs: int) -> int:
     # That one reads on in lower case, where an output's text starts a sentence.
     text = "\n".join(lines[start:]).partition("Returns ")[2]
     reads_on = text[:1].islower() or text.startswith("`") or "\n\n" in text
-    return len(lines) if reads_on or (outputs > 1 and not _SEAM.search(text)) else start
+    return len(lines) if reads_on or (outputs > 1 and not _BETWEEN_OUTPUTS.search(text)) else start
 
 
 def _outputs(lines: Sequence[str], names: Sequence[str], reformatted: bool) -> dict[str, str]:
@@ -116,7 +116,7 @@ def _outputs(lines: Sequence[str], names: Sequence[str], reformatted: bool) -> d
     if lines[0] == "Returns:":
         return _entries(lines, names, reformatted)
     text = _markdown([lines[0].partition("Returns ")[2], *lines[1:]], reformatted)
-    texts = _SEAM.split(text) if len(names) > 1 else [text]
+    texts = _BETWEEN_OUTPUTS.split(text) if len(names) > 1 else [text]
     # With a piece too many or too few, any of them could land on the wrong output.
     return dict(zip(names, texts, strict=True)) if len(texts) == len(names) else {}
 
@@ -127,7 +127,7 @@ def _entries(lines: Sequence[str], names: Iterable[str], reformatted: bool) -> d
     found: dict[str, tuple[int, re.Match[str]]] = {}
     matches = [(i, m) for i, line in enumerate(lines) if (m := _ENTRY.fullmatch(line))]
     # An entry opens with a tab, unless gofmt took it for part of a list above it.
-    for indents in (("\t", "\t\t"), ("    ",) * reformatted):
+    for indents in (("\t", "\t\t"), ("    ",) if reformatted else ()):
         for index, match in matches:
             if match[1] in indents and match[2] in wanted:
                 found.setdefault(match[2], (index, match))
