@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from markdown_it.token import Token
 
 from sphinxext.tfops.render.content import (
+    Code,
     Content,
     Formula,
     Inline,
@@ -19,7 +20,7 @@ from sphinxext.tfops.render.content import (
 from sphinxext.tfops.render.markdown.inline import inlines
 from sphinxext.tfops.render.markdown.inline_rules import compatibility_title
 from sphinxext.tfops.render.markdown.latex import safe_latex
-from sphinxext.tfops.render.markdown.listings import Listing, code_blocks, settled
+from sphinxext.tfops.render.markdown.listings import Listing, code_blocks, with_listings_joined
 from sphinxext.tfops.render.markdown.paragraphs import paragraph
 from sphinxext.tfops.render.markdown.parser import PARSER
 
@@ -46,7 +47,10 @@ def _blocks(tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content
     for token in _inside(tokens):
         match token.type:
             case "paragraph":
-                blocks += paragraph(token.content, links, is_item=depth > 0 and not blocks)
+                # A sentence may go on after a code block, but its comma can't open a paragraph.
+                follows_code = bool(blocks) and isinstance(blocks[-1], Code)
+                text = token.content.removeprefix(", ") if follows_code else token.content
+                blocks += paragraph(text, links, is_item=depth > 0 and not blocks)
             case "listing":
                 blocks.append(Listing(token.content))
             case "fence":
@@ -64,7 +68,7 @@ def _blocks(tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content
                 title = _heading([compatibility_title(token.info)]) if token.info else []
                 children = title + _blocks(tokens, links, depth + 1)
                 blocks += [Quote(children)] if children and depth < _MAX_DEPTH else children
-    return settled(blocks)
+    return with_listings_joined(blocks)
 
 
 def _list(opener: Token, tokens: Iterator[Token], links: OpLinks, depth: int) -> list[Content]:
