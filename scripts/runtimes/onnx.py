@@ -23,6 +23,19 @@ from runtimes import onnx_contexts
 from runtimes.trials import Probe
 
 _MAX_ERROR = 300
+#: A probe fetches all outputs. Of these ops' outputs, only so many are not just for gradients.
+_USED_OUTPUTS = {
+    "FusedBatchNorm": 1,
+    "FusedBatchNormV2": 1,
+    "FusedBatchNormV3": 1,
+    "SoftmaxCrossEntropyWithLogits": 1,
+    "SparseFillEmptyRows": 3,
+    "SparseSoftmaxCrossEntropyWithLogits": 1,
+}
+#: These ops have a rewriter in place of a handler.
+_REWRITTEN = "QuantizeAndDequantizeV"
+#: ONNX Runtime's last step in loading a change of case, which fails on a machine with no locales.
+_NO_LOCALE = "Failed to construct locale"
 
 
 def version() -> str:
@@ -30,12 +43,17 @@ def version() -> str:
 
 
 def try_probe(probe: Probe) -> str:
-    if probe.op in _taken_in_context():
-        return "taken"
+    if probe.op in onnx_contexts.OPS:
+        return _by_name(probe.op)
     # A probe with nothing to feed would fold into a constant, and so hide a missing handler.
-    if probe.op not in _handled():
+    if probe.op not in _handled() and not probe.op.startswith(_REWRITTEN):
         return "refused"
-    found = _try_graph(probe.graph_def, [*probe.inputs], probe.outputs)
+    for node in probe.graph_def.node:
+        # The examples use few bits, to show the rounding. Models use 8.
+        if "num_bits" in node.attr:
+            node.attr["num_bits"].i = 8
+    outputs = probe.outputs[: _USED_OUTPUTS.get(probe.op)]
+    found = _try_graph(probe.graph_def, [*probe.inputs], outputs)
     print("Probe", probe.op, found, flush=True)
     return str(found["standing"])
 
@@ -52,9 +70,12 @@ def try_model(job: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def more_ops() -> dict[str, str]:
-    taken = _handled() | _taken_in_context()
-    ops = (name for name in dir(tf.raw_ops) if name[0].isupper())
-    return {op: "taken" if op in taken else "refused" for op in ops}
+    return {op: _by_name(op) for op in dir(tf.raw_ops) if op[0].isupper()}
+
+
+def _by_name(op: str) -> str:
+    taken = _taken_in_context() if op in onnx_contexts.OPS else _handled()
+    return "taken" if op in taken else "refused"
 
 
 @cache
@@ -64,7 +85,7 @@ def _handled() -> frozenset[str]:
 
 @cache
 def _taken_in_context() -> frozenset[str]:
-    """The ops of small models that convert, less those that a probe can speak for."""
+    """The ops of small models that convert."""
     found: set[str] = set()
     with tempfile.TemporaryDirectory() as folder:
         for job, graph_def in onnx_contexts.write_models(Path(folder)):
@@ -73,7 +94,7 @@ def _taken_in_context() -> frozenset[str]:
             if result["standing"] == "taken":
                 bodies = [graph_def.node, *(it.node_def for it in graph_def.library.function)]
                 found.update(node.op for body in bodies for node in body)
-    return frozenset(found & onnx_contexts.OPS)
+    return frozenset(found)
 
 
 def _try_graph(graph_def: Any, inputs: Sequence[str], outputs: Sequence[str]) -> dict[str, Any]:
@@ -110,6 +131,7 @@ def _try_command(*arguments: str) -> dict[str, Any]:
             options.intra_op_num_threads = 1
             onnxruntime.InferenceSession(file.name, options, ["CPUExecutionProvider"])
         except Exception as error:
-            said = f"{type(error).__name__}: {error}"[:_MAX_ERROR]
-            return {"standing": "refused", "ops": sorted(unsupported.ops), "error": said}
+            if _NO_LOCALE not in str(error):
+                said = f"{type(error).__name__}: {error}"[:_MAX_ERROR]
+                return {"standing": "refused", "ops": sorted(unsupported.ops), "error": said}
     return {"standing": "taken"}

@@ -15,6 +15,7 @@ OPS = frozenset(
     PartitionedCall StatefulPartitionedCall If StatelessIf While StatelessWhile
     Switch Merge Enter Exit NextIteration LoopCond TensorArrayV3 TensorArrayReadV3
     TensorArrayWriteV3 TensorArrayScatterV3 TensorArrayGatherV3 TensorArraySizeV3
+    PlaceholderWithDefault RFFT RFFT2D FFT ComplexAbs TensorListLength
     """.split()
 )
 
@@ -35,7 +36,15 @@ def write_models(folder: Path) -> Iterator[tuple[dict[str, Any], Any]]:
     def weighed(x: Any) -> Any:
         return x * weights[0]
 
+    def measured(x: Any) -> Any:
+        items = tf.raw_ops.TensorListFromTensor(tensor=x[x > 0], element_shape=-1)
+        return tf.raw_ops.TensorListLength(input_handle=items)
+
     functions = {
+        "measured": measured,
+        "real_spectrum": lambda x: tf.abs(tf.signal.rfft(x[None])),
+        "plane_spectrum": lambda x: tf.abs(tf.signal.rfft2d(x * weights[None])),
+        "spectrum": lambda x: tf.abs(tf.signal.fft(tf.cast(x[None], tf.complex64))),
         "checked": checked,
         "looked_up": looked_up,
         "called": lambda x: tf.function(weighed)(x) + tf.function(tf.tanh)(x),
@@ -53,9 +62,10 @@ def write_models(folder: Path) -> Iterator[tuple[dict[str, Any], Any]]:
         tf.Graph().as_default() as graph,
         tf.compat.v1.Session() as session,
     ):
-        x = tf.compat.v1.placeholder(tf.float32, [3])
+        x = tf.compat.v1.placeholder(tf.float32, [None])
+        x_or_less = x * tf.compat.v1.placeholder_with_default(0.5, [])
         scale = tf.compat.v1.Variable(2.0, use_resource=False)
-        y = tf.map_fn(tf.tanh, tf.cond(x[0] > 0, lambda: x + x, lambda: -x) * scale)
+        y = _scanned(tf.cond(x[0] > 0, lambda: x_or_less, lambda: -x) * scale)
         session.run(scale.initializer)
         tf.compat.v1.saved_model.simple_save(session, str(folder / "frames"), {"x": x}, {"y": y})
     yield {"path": folder / "frames"}, graph.as_graph_def()
@@ -64,3 +74,14 @@ def write_models(folder: Path) -> Iterator[tuple[dict[str, Any], Any]]:
 def _steered(x: Any, step: Any) -> Any:
     chosen = tf.cond(x[0] > 0, lambda: step(x), lambda: -x)
     return tf.while_loop(lambda it: it[0] < 9, lambda it: [step(it)], [chosen])[0]
+
+
+def _scanned(x: Any) -> Any:
+    count = tf.shape(x)[0]
+    rows = tf.TensorArray(x.dtype, count).unstack(x)
+    _, results = tf.while_loop(
+        lambda place, _: place < count,
+        lambda place, so_far: (place + 1, so_far.write(place, tf.tanh(rows.read(place)))),
+        (0, tf.TensorArray(x.dtype, count, dynamic_size=True)),
+    )
+    return results.stack()

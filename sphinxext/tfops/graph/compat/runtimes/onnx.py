@@ -1,14 +1,116 @@
-"""What stops a model at onnx."""
+"""What stops tf2onnx from making a model that ONNX Runtime loads."""
 
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
 from sphinxext.tfops.graph.compat.runtimes.work import Work
-from sphinxext.tfops.graph.views.model import Entry, View
-from sphinxext.tfops.registry.runtimes import support
+from sphinxext.tfops.graph.model import Format
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.runtimes import onnx as ops
+from sphinxext.tfops.graph.views.model import Edge, Entry, View
+from sphinxext.tfops.graph.walks import reach
+from sphinxext.tfops.registry import bundled
+from sphinxext.tfops.registry.runtimes import Standing, support
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
-    work = Work(view, entries, lambda _: True)
-    for entry in work.steps:
-        yield as_probed(work, support("onnx"), entry)
+    conversion = _Conversion(Work(view, entries, lambda it: it.op not in ops.NEVER_FOLDED))
+    for entry in conversion.work.steps:
+        if judgement := conversion.judge(entry):
+            yield judgement
+
+
+class _Conversion:
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        results = (edge.source for one in work.view.outputs for edge in one.edges)
+        self._steps = set(work.steps)
+        # ONNX has no control inputs, so what runs only for its effect is dropped.
+        self._kept = reach(results, self._needs)
+        bodies = [(owner, block) for owner in work.entries for block in owner.blocks]
+        self._owners = {entry: owner for owner, block in bodies for entry in block.entries}
+        loops = (entry for entry in work.entries if entry.op in traits.LOOPS)
+        self._given_to_loops = {edge.source for loop in loops for edge in loop.inputs}
+        self._first_values: dict[Entry, Edge] = {}
+        for owner, block in bodies:
+            if owner.op in traits.LOOPS and block.arguments:
+                given = dict(zip(block.arguments[0].body.args, owner.inputs, strict=False))
+                arguments = (it for it in block.arguments if it.local_name in given)
+                self._first_values |= {it: given[it.local_name] for it in arguments}
+
+    def judge(self, entry: Entry) -> Judgement | None:
+        op = entry.op
+        if not bundled.op(op):
+            return Judgement(entry, Standing.REFUSED, "as an op that TensorFlow doesn't come with")
+        if entry.inputs and entry.inputs[0].source.is_variable and traits.WRITERS.fullmatch(op):
+            return self._write(entry)
+        if entry not in self._kept or entry.is_stored or traits.TABLES.fullmatch(op):
+            return None
+        if reason := self._refusal(entry):
+            return Judgement(entry, Standing.REFUSED, reason)
+        if op in ops.DRAWN_ONCE and all(map(self.work.is_constant, entry.inputs)):
+            return Judgement(entry, Standing.UNKNOWN, "as it is drawn once, into a constant")
+        if entry.wired and ops.is_taken_for_both_types(entry.wired):
+            return None
+        return as_probed(self.work, support("onnx"), entry)
+
+    def _needs(self, entry: Entry) -> Iterator[Entry]:
+        if entry in self._steps:
+            yield from (edge.source for edge in entry.inputs)
+            yield from (edge.source for block in entry.blocks for _, edge in block.returns)
+
+    def _write(self, entry: Entry) -> Judgement:
+        if entry.op in ops.DROPPED_WRITES and entry not in self._owners:
+            return Judgement(entry, Standing.UNKNOWN, "as it is dropped, and nothing is stored")
+        return Judgement(entry, Standing.REFUSED, "since variables become constants")
+
+    def _refusal(self, entry: Entry) -> str:
+        """Why a node is refused where it stands, whatever the probes of its op say."""
+        op, wired = entry.op, entry.wired
+        if not wired or not wired.op or not entry.inputs:
+            return ""
+        source = entry.inputs[0].source
+        if op in ops.TABLE_READS:
+            return self._table_refusal(entry)
+        if op in ops.TRANSFORMS and _user_ops(entry) != {ops.MAGNITUDE}:
+            return "where more than its magnitude is used"
+        if op == ops.MAGNITUDE and source.op not in ops.TRANSFORMS:
+            return "of anything but a Fourier transform"
+        if op in ops.TRANSFORMS and not all(map(self.work.is_constant, entry.inputs[1:])):
+            return "where `fft_length` is no constant"
+        if op in (ops.LIST_READ, ops.LIST_WRITE, ops.LIST_STACK):
+            return self._list_refusal(entry)
+        if limit := ops.LIMITS.get(op):
+            slots = wired.slots(wired.op.inputs, len(entry.inputs))
+            shapes = dict(enumerate(edge.shape for edge in entry.inputs))
+            sizes = {it.arg.name: shape.dims for it in slots if (shape := shapes.get(it.start))}
+            return limit.reason if limit.is_passed(wired, sizes) else ""
+        return ""
+
+    def _list_refusal(self, use: Entry) -> str:
+        edge, owner = use.inputs[0], self._owners.get(use)
+        start = self._first_values.get(edge.source, edge).source
+        if use.op == ops.LIST_STACK:
+            return "" if edge.source.op in traits.LOOPS else "on a list that no loop fills"
+        if use.op == ops.LIST_READ:
+            is_scanned = start.op == ops.LIST_OF_ROWS and start in self._given_to_loops
+            return "" if is_scanned else "on anything but the rows that a loop reads"
+        is_collected = owner and owner.op in traits.LOOPS and start.op in ops.EMPTY_LISTS
+        return "" if is_collected else "other than once in each step of a loop"
+
+    def _table_refusal(self, entry: Entry) -> str:
+        if self.work.view.program.graph.format is Format.GRAPH_DEF:
+            return "since nothing fills the tables of a bare GraphDef"
+        if entry in self._owners:
+            return "inside a loop or a branch"
+        if entry.op == ops.LOOKUP and len(entry.inputs) == 3:
+            _, keys, default = entry.inputs
+            if (str(keys.dtype), str(default.dtype)) not in ops.LOOKUP_TYPES:
+                return "other than from string to int64, or back"
+            if not self.work.is_constant(default):
+                return "where `default_value` is no constant"
+        return ""
+
+
+def _user_ops(entry: Entry) -> set[str]:
+    return {user.op for users in entry.consumers.values() for user in users}

@@ -1,0 +1,86 @@
+"""What tf2onnx asks of particular ops, beyond the types and attributes that probes vary."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from sphinxext.tfops.graph.ops.traits import ops
+from sphinxext.tfops.graph.wiring import Wired
+
+#: The sizes of each of a node's inputs, by name. None where even the rank is unknown.
+Sizes = Mapping[str, tuple[int, ...] | None]
+
+#: Freezing makes a constant of each variable. It deletes these writes, and fails at any other.
+DROPPED_WRITES = ops("AssignVariableOp AssignSubVariableOp")
+
+#: ONNX Runtime has no complex numbers, but a transform and its magnitude convert as a pair.
+TRANSFORMS, MAGNITUDE = ops("RFFT RFFT2D FFT"), "ComplexAbs"
+
+LOOKUP = "LookupTableFindV2"
+TABLE_READS = frozenset({LOOKUP, "LookupTableSizeV2"})
+#: The types of keys and of values that a lookup may have.
+LOOKUP_TYPES = frozenset({("string", "int64"), ("int64", "string")})
+
+#: A list converts only as the rows that a loop reads, or as those that it collects.
+LIST_READ, LIST_OF_ROWS = "TensorListGetItem", "TensorListFromTensor"
+LIST_WRITE, EMPTY_LISTS = "TensorListSetItem", ops("TensorListReserve TensorListResize")
+LIST_STACK = "TensorListStack"
+
+#: Constant folding runs these too, though they have state.
+DRAWN_ONCE = ops("TruncatedNormal ParameterizedTruncatedNormal Multinomial")
+#: Constant folding leaves these in place.
+NEVER_FOLDED = ops(
+    "Dequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4"
+)
+
+
+def is_taken_for_both_types(wired: Wired) -> bool:
+    """Probes vary one type at a time, and ONNX Runtime has some kernels only for pairs."""
+    is_whole = wired.attr("TI") == "int64" and wired.attr("T") in ("int32", "int64")
+    return wired.node.op == "OneHot" and is_whole
+
+
+class Limit(NamedTuple):
+    is_passed: Callable[[Wired, Sizes], bool]
+    reason: str
+
+
+def _rank_above(name: str, most: int) -> Limit:
+    def is_passed(_: Wired, sizes: Sizes) -> bool:
+        return len(sizes.get(name) or ()) > most
+
+    return Limit(is_passed, f"where `{name}` has a rank above {most}")
+
+
+def _attr_other_than(name: str, value: object, said: str) -> Limit:
+    return Limit(lambda wired, _: wired.attr(name) != value, f"with `{name}` other than {said}")
+
+
+def _has_weights(_: Wired, sizes: Sizes) -> bool:
+    return 0 not in (sizes.get("weights") or (0,))
+
+
+def _has_boxes_by_class(_: Wired, sizes: Sizes) -> bool:
+    return (sizes.get("boxes") or ())[2:3] not in ((), (1,))
+
+
+def _is_no_table_of_signals(_: Wired, sizes: Sizes) -> bool:
+    dims = sizes.get("input") or ()
+    return len(dims) == 1 or (len(dims) > 2 and -1 in dims)
+
+
+LIMITS = {
+    "Bincount": Limit(_has_weights, "with weights"),
+    "CombinedNonMaxSuppression": Limit(_has_boxes_by_class, "with boxes for each class"),
+    "DenseBincount": Limit(_has_weights, "with weights"),
+    "DenseToDenseSetOperation": _attr_other_than("set_operation", b"a-b", "`a-b`"),
+    "DynamicPartition": _rank_above("partitions", 1),
+    "FakeQuantWithMinMaxArgs": _attr_other_than("num_bits", 8, "8"),
+    "FakeQuantWithMinMaxVars": _attr_other_than("num_bits", 8, "8"),
+    "RFFT": Limit(_is_no_table_of_signals, "at rank 1, or above rank 2 with an open size"),
+    "RaggedGather": _rank_above("params_dense_values", 1),
+    "RaggedTensorToSparse": _rank_above("rt_dense_values", 1),
+    "UnsortedSegmentMax": _rank_above("segment_ids", 1),
+    "UnsortedSegmentMin": _rank_above("segment_ids", 1),
+    "UnsortedSegmentProd": _rank_above("segment_ids", 1),
+    "UnsortedSegmentSum": _rank_above("segment_ids", 1),
+}
