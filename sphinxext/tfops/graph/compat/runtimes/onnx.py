@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.compat.runtimes.work import Work
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import onnx as ops
+from sphinxext.tfops.graph.shapes.call import Route
 from sphinxext.tfops.graph.views.model import Edge, Entry, View
 from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.registry import bundled
@@ -14,7 +15,10 @@ from sphinxext.tfops.registry.runtimes import Standing, support
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
-    conversion = _Conversion(Work(view, entries, lambda it: it.op not in ops.NEVER_FOLDED))
+    conversion = _Conversion(Work(view, entries, _folds))
+    for edge in (edge for one in view.inputs for edge in one.edges):
+        if edge.source.op == traits.PLACEHOLDER and edge.fact.dims is None:
+            yield _taken_for_scalar(edge.source)
     for entry in conversion.work.steps:
         if judgement := conversion.judge(entry):
             yield judgement
@@ -31,6 +35,7 @@ class _Conversion:
         self._owners = {entry: owner for owner, block in bodies for entry in block.entries}
         loops = (entry for entry in work.entries if entry.op in traits.LOOPS)
         self._given_to_loops = {edge.source for loop in loops for edge in loop.inputs}
+        self._compiled: dict[Route, bool] = {}
         self._first_values: dict[Entry, Edge] = {}
         for owner, block in bodies:
             if owner.op in traits.LOOPS and block.arguments:
@@ -46,11 +51,15 @@ class _Conversion:
             return self._write(entry)
         if entry not in self._kept or entry.is_stored or traits.TABLES.fullmatch(op):
             return None
+        if self._is_compiled(entry.route):
+            return Judgement(entry, Standing.REFUSED, "in a function with `jit_compile=True`")
         if reason := self._refusal(entry):
             return Judgement(entry, Standing.REFUSED, reason)
+        if op == ops.LOOKUP and any(it.source.op == ops.MUTABLE_TABLE for it in entry.inputs):
+            return Judgement(entry, Standing.UNKNOWN, "as it fails if the table was saved empty")
         if op in ops.DRAWN_ONCE and all(map(self.work.is_constant, entry.inputs)):
             return Judgement(entry, Standing.UNKNOWN, "as it is drawn once, into a constant")
-        if entry.wired and ops.is_taken_for_both_types(entry.wired):
+        if entry.wired and ops.is_taken_at_its_rank(entry.wired, _sizes(entry)):
             return None
         return as_probed(self.work, support("onnx"), entry)
 
@@ -58,6 +67,18 @@ class _Conversion:
         if entry in self._steps:
             yield from (edge.source for edge in entry.inputs)
             yield from (edge.source for block in entry.blocks for _, edge in block.returns)
+
+    def _is_compiled(self, route: Route | None) -> bool:
+        """Such a call is not inlined, and ONNX has nothing to stand for it."""
+        unseen = []
+        while route and route not in self._compiled:
+            unseen.append(route)
+            route = route.caller
+        found = self._compiled[route] if route else False
+        for call in reversed(unseen):
+            found = found or call.wired.node.attrs.get(ops.NOT_INLINED) is True
+            self._compiled[call] = found
+        return found
 
     def _write(self, entry: Entry) -> Judgement:
         if entry.op in ops.DROPPED_WRITES and entry not in self._owners:
@@ -67,12 +88,12 @@ class _Conversion:
     def _refusal(self, entry: Entry) -> str:
         """Why a node is refused where it stands, whatever the probes of its op say."""
         op, wired = entry.op, entry.wired
-        if not wired or not wired.op or not entry.inputs:
+        if not wired or not entry.inputs:
             return ""
         source = entry.inputs[0].source
         if op in ops.TABLE_READS:
             return self._table_refusal(entry)
-        if op in ops.TRANSFORMS and _user_ops(entry) != {ops.MAGNITUDE}:
+        if op in ops.TRANSFORMS and {it.op for it in _users(entry)} != {ops.MAGNITUDE}:
             return "where more than its magnitude is used"
         if op == ops.MAGNITUDE and source.op not in ops.TRANSFORMS:
             return "of anything but a Fourier transform"
@@ -80,12 +101,8 @@ class _Conversion:
             return "where `fft_length` is no constant"
         if op in (ops.LIST_READ, ops.LIST_WRITE, ops.LIST_STACK):
             return self._list_refusal(entry)
-        if limit := ops.LIMITS.get(op):
-            slots = wired.slots(wired.op.inputs, len(entry.inputs))
-            shapes = dict(enumerate(edge.shape for edge in entry.inputs))
-            sizes = {it.arg.name: shape.dims for it in slots if (shape := shapes.get(it.start))}
-            return limit.reason if limit.is_passed(wired, sizes) else ""
-        return ""
+        limit = ops.LIMITS.get(op)
+        return limit.reason if limit and limit.is_passed(wired, _sizes(entry)) else ""
 
     def _list_refusal(self, use: Entry) -> str:
         edge, owner = use.inputs[0], self._owners.get(use)
@@ -112,5 +129,25 @@ class _Conversion:
         return ""
 
 
-def _user_ops(entry: Entry) -> set[str]:
-    return {user.op for users in entry.consumers.values() for user in users}
+def _folds(entry: Entry) -> bool:
+    shape = Edge(entry, 0).shape
+    return ops.folds(entry.op, shape.size if shape else None)
+
+
+def _sizes(entry: Entry) -> ops.Sizes:
+    wired = entry.wired
+    slots = wired.slots(wired.op.inputs, len(entry.inputs)) if wired and wired.op else ()
+    shapes = dict(enumerate(edge.shape for edge in entry.inputs))
+    return {slot.arg.name: shape.dims for slot in slots if (shape := shapes.get(slot.start))}
+
+
+def _users(entry: Entry) -> list[Entry]:
+    return [user for users in entry.consumers.values() for user in users]
+
+
+def _taken_for_scalar(given: Entry) -> Judgement:
+    users = _users(given)
+    users += [it for user in users if user.op == ops.SHAPE for it in _users(user)]
+    fails = any(user.op in ops.NEED_AXES for user in users)
+    standing = Standing.REFUSED if fails else Standing.UNKNOWN
+    return Judgement(given, standing, "of unknown rank, which is taken for a scalar")

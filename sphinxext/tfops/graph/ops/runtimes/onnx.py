@@ -9,13 +9,16 @@ from sphinxext.tfops.graph.wiring import Wired
 #: The sizes of each of a node's inputs, by name. None where even the rank is unknown.
 Sizes = Mapping[str, tuple[int, ...] | None]
 
+#: The attribute of a call that is left in place.
+NOT_INLINED = "_XlaMustCompile"
+
 #: Freezing makes a constant of each variable. It deletes these writes, and fails at any other.
 DROPPED_WRITES = ops("AssignVariableOp AssignSubVariableOp")
 
 #: ONNX Runtime has no complex numbers, but a transform and its magnitude convert as a pair.
 TRANSFORMS, MAGNITUDE = ops("RFFT RFFT2D FFT"), "ComplexAbs"
 
-LOOKUP = "LookupTableFindV2"
+LOOKUP, MUTABLE_TABLE = "LookupTableFindV2", "MutableHashTableV2"
 TABLE_READS = frozenset({LOOKUP, "LookupTableSizeV2"})
 #: The types of keys and of values that a lookup may have.
 LOOKUP_TYPES = frozenset({("string", "int64"), ("int64", "string")})
@@ -25,18 +28,31 @@ LIST_READ, LIST_OF_ROWS = "TensorListGetItem", "TensorListFromTensor"
 LIST_WRITE, EMPTY_LISTS = "TensorListSetItem", ops("TensorListReserve TensorListResize")
 LIST_STACK = "TensorListStack"
 
+#: An input of unknown rank is taken for a scalar, which none of these can work on.
+NEED_AXES = ops(
+    """
+    AvgPool BatchMatMul BatchMatMulV2 BiasAdd Conv2D Conv3D DepthwiseConv2dNative MatMul MaxPool
+    ResizeBilinear ResizeNearestNeighbor StridedSlice Unpack
+    """
+)
+SHAPE = "Shape"
+
 #: Constant folding runs these too, though they have state.
 DRAWN_ONCE = ops("TruncatedNormal ParameterizedTruncatedNormal Multinomial")
-#: Constant folding leaves these in place.
-NEVER_FOLDED = ops(
-    "Dequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4"
-)
+_NEVER_FOLDED = ops("QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4")
+#: Grappler lets no constant grow to 100 KiB, and tf2onnx's own folding can't hold quantized types.
+_MAX_DEQUANTIZED = 100 * 1024 // 4
 
 
-def is_taken_for_both_types(wired: Wired) -> bool:
-    """Probes vary one type at a time, and ONNX Runtime has some kernels only for pairs."""
-    is_whole = wired.attr("TI") == "int64" and wired.attr("T") in ("int32", "int64")
-    return wired.node.op == "OneHot" and is_whole
+def folds(op: str, size: int | None) -> bool:
+    """Whether a node with constant inputs, and a result of so many elements, becomes a constant."""
+    return op not in _NEVER_FOLDED and (op != "Dequantize" or (size or 0) < _MAX_DEQUANTIZED)
+
+
+def is_taken_at_its_rank(wired: Wired, sizes: Sizes) -> bool:
+    """What the probes refuse only because their example has another rank."""
+    is_vector = len(sizes.get("indices") or ()) == 1
+    return wired.node.op == "OneHot" and is_vector and wired.attr("T") in ("int32", "int64")
 
 
 class Limit(NamedTuple):
@@ -68,12 +84,18 @@ def _is_no_table_of_signals(_: Wired, sizes: Sizes) -> bool:
     return len(dims) == 1 or (len(dims) > 2 and -1 in dims)
 
 
+def _has_open_planes(_: Wired, sizes: Sizes) -> bool:
+    dims = sizes.get("images") or ()
+    return dims.count(-1) > 1 or (dims[:1] == (-1,) and dims[3:] != (1,))
+
+
 LIMITS = {
     "Bincount": Limit(_has_weights, "with weights"),
     "CombinedNonMaxSuppression": Limit(_has_boxes_by_class, "with boxes for each class"),
     "DenseBincount": Limit(_has_weights, "with weights"),
     "DenseToDenseSetOperation": _attr_other_than("set_operation", b"a-b", "`a-b`"),
     "DynamicPartition": _rank_above("partitions", 1),
+    "ExtractImagePatches": Limit(_has_open_planes, "with an open batch size, or two open sizes"),
     "FakeQuantWithMinMaxArgs": _attr_other_than("num_bits", 8, "8"),
     "FakeQuantWithMinMaxVars": _attr_other_than("num_bits", 8, "8"),
     "RFFT": Limit(_is_no_table_of_signals, "at rank 1, or above rank 2 with an open size"),
