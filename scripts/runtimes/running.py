@@ -37,12 +37,13 @@ def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, FOLDER.parents[:2]))}
     with results.with_suffix(".log").open("a") as log:
         while results.read_text().count("\n") < len(wanted):
-            subprocess.run(command, cwd=jobs.parent, env=environment, stdout=log, stderr=log)
-            if results.read_text().endswith(" "):
+            run = subprocess.run(command, cwd=jobs.parent, env=environment, stdout=log, stderr=log)
+            # A signal is the converter's crash, or its time running out. An exception is our own.
+            if run.returncode < 0 and results.read_text().endswith(" "):
                 with results.open("a") as file:
                     file.write(json.dumps({"standing": "refused", "crashed": True}) + "\n")
             elif results.read_text().count("\n") < len(wanted):
-                sys.exit(f"The converter doesn't start; see {log.name}")
+                sys.exit(f"The trial failed; see {log.name}")
     return [*zip(wanted, map(json.loads, results.read_text().splitlines()), strict=False)]
 
 

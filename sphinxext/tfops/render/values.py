@@ -52,7 +52,8 @@ def _element(element: Element, is_double: bool = False) -> str:
             return _number(element, is_double)
         case complex():
             imaginary = _number(element.imag, is_double)
-            return f"{_number(element.real, is_double)}{'+' * (imaginary[0] != '-')}{imaginary}j"
+            sign = "" if imaginary.startswith("-") else "+"
+            return f"{_number(element.real, is_double)}{sign}{imaginary}j"
         case bytes():
             return _string(element)
     return str(element)
@@ -64,8 +65,8 @@ def _string(data: bytes) -> str:
     start = text[:_MAX_STRING_LENGTH]
     if "\ufffd" in start or "\0" in start:
         is_long = len(data) > MAX_STRING_BYTES
-        return f"<{'over ' * is_long}{byte_size(min(len(data), MAX_STRING_BYTES))}>"
-    return json.dumps(start + "…" * (start != text), ensure_ascii=False)
+        return f"<{'over ' if is_long else ''}{byte_size(min(len(data), MAX_STRING_BYTES))}>"
+    return json.dumps(text if start == text else f"{start}…", ensure_ascii=False)
 
 
 def _list(items: Iterable[str], left: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The style sheet and script, on the pages that use them."""
+"""The style sheet and scripts, on the pages that use them."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from sphinxext.tfops.registry.lookup import lookup_text
-from sphinxext.tfops.render import STATIC
+from sphinxext.tfops.render import OPS_SCRIPT, SCRIPTS, STATIC, STYLE_SHEET
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 
 #: Set on a doctree that holds our content.
@@ -33,11 +33,8 @@ def add_to_page(
         context["metatags"] = f"{context.get('metatags', '')}<style>{_INDEX_STYLE}</style>"
     if pagename == "search" and (ops := TensorFlowDomain.of(app.env).catalog.ops):
         lookup: dict[str, Any] = {"data-tf-lookup": lookup_text(ops)}
-        app.add_js_file("tfops_ops.js", loading_method="defer", **lookup)
+        app.add_js_file(OPS_SCRIPT, loading_method="defer", **lookup)
     if doctree is not None and doctree.get(USES_ASSETS):
-        for file in sorted(STATIC.glob("*.css")):
-            app.add_css_file(file.name)
-        # tfops.js comes last: it calls on what the others have set up.
-        scripts = sorted(STATIC.glob("*.js"), key=lambda file: (file.stem == "tfops", file))
-        for file in scripts if app.builder.name != "epub" else ():
-            app.add_js_file(file.name, loading_method="defer")
+        app.add_css_file(STYLE_SHEET)
+        for script in SCRIPTS if app.builder.name != "epub" else ():
+            app.add_js_file(script, loading_method="defer")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from sphinxext.tfops.render import STATIC
+from sphinxext.tfops.render import SCRIPTS, STATIC, STYLE_SHEET
 from sphinxext.tfops.render.content import Code, Content
 from sphinxext.tfops.render.escaping import visible, visible_lines
 from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
@@ -26,10 +26,8 @@ def standalone_page(title: str, contents: Iterable[Content]) -> str:
             body.append(f"<pre>{escape(visible_lines(content.text))}</pre>\n")
 
     HtmlWriter(body, as_text).blocks(contents)
-    style, script = (
-        "".join(file.read_text("utf-8") for file in sorted(STATIC.glob(kind)))
-        for kind in ("*.css", "*.js")
-    )
+    style = (STATIC / STYLE_SHEET).read_text("utf-8")
+    script = "".join((STATIC / name).read_text("utf-8") for name in SCRIPTS)
     heading = escape(visible(title))
     return f"""<!doctype html>
 <html lang="en">

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
 from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.compat.xla import MUST_COMPILE
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import onnx as ops
@@ -76,7 +77,7 @@ class _Conversion:
             route = route.caller
         found = self._compiled[route] if route else False
         for call in reversed(unseen):
-            found = found or call.wired.node.attrs.get(ops.NOT_INLINED) is True
+            found = found or call.wired.node.attrs.get(MUST_COMPILE) is True
             self._compiled[call] = found
         return found
 

@@ -9,8 +9,6 @@ from sphinxext.tfops.graph.wiring import Wired
 #: The sizes of each of a node's inputs, by name. None where even the rank is unknown.
 Sizes = Mapping[str, tuple[int, ...] | None]
 
-#: The attribute of a call that is left in place.
-NOT_INLINED = "_XlaMustCompile"
 
 #: Freezing makes a constant of each variable. It deletes these writes, and fails at any other.
 DROPPED_WRITES = ops("AssignVariableOp AssignSubVariableOp")
