@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from runtimes.running import results_of
+from runtimes.running import more_ops_of, results_of
 
 from sphinxext.tfops.options import RUNTIMES
 from sphinxext.tfops.registry.runtimes import FOLDER, USUAL
@@ -20,6 +20,8 @@ def record(runtime: str, probes: Path) -> None:
         cases = ops[probe["op"]]
         if result["standing"] != cases.get(USUAL):
             cases[probe["case"]] = result["standing"]
+    for op, standing in more_ops_of(runtime, probes.parent).items():
+        ops.setdefault(op, {USUAL: standing})
     head = json.dumps({"converter": converter, "date": str(datetime.date.today())})
     rows = ",\n".join(f"{json.dumps(op)}: {json.dumps(ops[op])}" for op in sorted(ops))
     (FOLDER / f"{runtime}.json").write_text(f'{head[:-1]}, "ops": {{\n{rows}\n}}}}\n')

@@ -30,7 +30,7 @@ def python_for(runtime: str, work: Path) -> Path:
 def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
     """Each job with its result. Results are kept beside the jobs, so a run can be resumed."""
     wanted = [*map(json.loads, jobs.read_text().splitlines())]
-    results = jobs.with_name(f"{jobs.stem}-{runtime}.jsonl")
+    results = _results_file(runtime, jobs)
     results.touch()
     python = python_for(runtime, jobs.parent)
     command = [str(python), "-m", "runtimes.trials", runtime, kind, str(jobs), str(results)]
@@ -44,3 +44,18 @@ def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
             elif results.read_text().count("\n") < len(wanted):
                 sys.exit(f"The converter doesn't start; see {log.name}")
     return [*zip(wanted, map(json.loads, results.read_text().splitlines()), strict=False)]
+
+
+def more_ops_of(runtime: str, work: Path) -> dict[str, str]:
+    """The standings that the converter's `more_ops` gives. It is asked anew each time."""
+    jobs = work / "more_ops.jsonl"
+    jobs.write_text("{}\n")
+    _results_file(runtime, jobs).unlink(missing_ok=True)
+    [(_, result)] = results_of(runtime, "more_ops", jobs)
+    if "ops" not in result:
+        sys.exit(f"more_ops failed; see {_results_file(runtime, jobs).with_suffix('.log')}")
+    return dict(result["ops"])
+
+
+def _results_file(runtime: str, jobs: Path) -> Path:
+    return jobs.with_name(f"{jobs.stem}-{runtime}.jsonl")

@@ -1,7 +1,7 @@
 """Runs in a converter's own environment, which has TensorFlow but not this package.
 
-``python -m runtimes.trials RUNTIME probes|models JOBS RESULTS`` does the jobs that have no result
-yet. A converter may crash or hang, so each job is noted before it starts.
+``python -m runtimes.trials RUNTIME probes|models|more_ops JOBS RESULTS`` does the jobs that have no
+result yet. A converter may crash or hang, so each job is noted before it starts.
 """
 
 import base64
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-_SECONDS = {"probes": 30, "models": 600}
+_SECONDS = {"probes": 30, "models": 600, "more_ops": 600}
 
 
 class Probe(NamedTuple):
@@ -52,8 +52,10 @@ def main(runtime: str, kind: str, jobs: str, results: str) -> None:
             signal.alarm(_SECONDS[kind])
             if kind == "probes":
                 found = {"standing": converter.try_probe(_probe(job))}
-            else:
+            elif kind == "models":
                 found = converter.try_model(job)
+            else:
+                found = {"ops": converter.more_ops() if hasattr(converter, "more_ops") else {}}
             file.write(json.dumps({**found, "converter": converter.version()}) + "\n")
 
 
