@@ -29,7 +29,9 @@ class Work:
             if entry.inputs and traits.WRITERS.fullmatch(entry.op)
         }
         self._constants: set[Entry] = set()
-        for entry in in_order(entries, self._before):
+        # Constants, variables and arguments are not among the entries.
+        sources = (edge.source for entry in entries for edge in entry.inputs)
+        for entry in in_order([*dict.fromkeys([*entries, *sources])], self._before):
             if self._folds(entry):
                 self._constants.add(entry)
 
