@@ -1,14 +1,149 @@
-"""What stops a model at tflite."""
+"""What stops a model from converting to TensorFlow Lite, or needs Select TF ops."""
 
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
+from sphinxext.tfops.graph.compat.runtimes.tflite_gelu import is_in_gelu
 from sphinxext.tfops.graph.compat.runtimes.work import Work
-from sphinxext.tfops.graph.views.model import Entry, View
-from sphinxext.tfops.registry.runtimes import support
+from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.ops.runtimes import tflite
+from sphinxext.tfops.graph.shapes.facts import Dims
+from sphinxext.tfops.graph.views.model import Block, Edge, Entry, View
+from sphinxext.tfops.graph.walks import reach
+from sphinxext.tfops.registry.runtimes import Standing, setting_case, support
+from sphinxext.tfops.values import DType
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
-    work = Work(view, entries, lambda _: True)
-    for entry in work.steps:
-        yield as_probed(work, support("tflite"), entry)
+    work = Work(view, entries, _can_fold)
+    steps = _kept(work)
+    table_reason = _why_tables_are_selected(view, steps)
+    for entry in steps:
+        if is_in_gelu(entry) or len(_open_blocks(entry)) < len(entry.blocks):
+            continue
+        found = [as_probed(work, support("tflite"), entry), *_by_unprobed_types(entry)]
+        is_of_table = entry.op == tflite.TABLE or entry.op in tflite.TABLE_USES
+        if reason := table_reason if is_of_table else _why_selected(work, entry):
+            found.append(Judgement(entry, Standing.SELECT, reason))
+        yield max(found, key=lambda one: one.standing)
+
+
+def _can_fold(entry: Entry) -> bool:
+    return Edge(entry, 0).dtype != "variant" and not tflite.NEVER_FOLDED.fullmatch(entry.op)
+
+
+def _kept(work: Work) -> list[Entry]:
+    """The steps that a result or an effect needs. An assertion is no effect."""
+    steps = set(work.steps)
+    owners: dict[Entry, Entry] = {}
+    skipped: set[Entry] = set()
+    # An owner comes before what is nested in it.
+    for owner in work.entries:
+        taken = () if owner in skipped else _open_blocks(owner)
+        for block in owner.blocks:
+            owners |= dict.fromkeys(block.entries, owner)
+            skipped.update(() if block in taken else block.entries)
+
+    def needed(entry: Entry) -> list[Entry]:
+        if entry not in steps:
+            return []
+        returned = [edge for block in _open_blocks(entry) for _, edge in block.returns]
+        return [owners.get(entry, entry), *(edge.source for edge in (*entry.inputs, *returned))]
+
+    results = [edge.source for one in work.view.outputs for edge in one.edges]
+    kept = reach([*results, *filter(_has_effect, steps - skipped)], needed)
+    return [entry for entry in work.steps if entry in kept]
+
+
+def _open_blocks(entry: Entry) -> list[Block]:
+    """Its bodies, less the branches that a constant rules out."""
+    value = entry.inputs[0].fact.value if entry.op in traits.BRANCHES and entry.inputs else None
+    if not value or not isinstance(value[0], int):
+        return entry.blocks
+    place = int(not value[0]) if entry.op in traits.IFS else value[0]
+    return entry.blocks[place : place + 1] or entry.blocks[-1:]
+
+
+def _has_effect(entry: Entry) -> bool:
+    op = entry.wired.op if entry.wired else None
+    if entry.blocks or entry.op == tflite.ASSERT or tflite.DISPENSABLE.fullmatch(entry.op):
+        return False
+    return op is None or "is_stateful" in op.flags or any(arg.is_ref for arg in op.inputs)
+
+
+def _by_unprobed_types(entry: Entry) -> Iterator[Judgement]:
+    fared = support("tflite").ops.get(entry.op, {})
+    for name, value in entry.wired.node.attrs.items() if entry.wired else ():
+        if isinstance(value, DType) and setting_case(name, tflite.TELLING_TYPE) in fared:
+            reason = f"with `{setting_case(name, value)}`"
+            if value == tflite.NO_KERNELS_TYPE:
+                yield Judgement(entry, Standing.SELECT, reason)
+            elif value in tflite.UNPROBED_TYPES:
+                yield Judgement(entry, Standing.UNKNOWN, reason)
+
+
+def _why_tables_are_selected(view: View, steps: list[Entry]) -> str:
+    """Nothing if the built-in table serves."""
+    outermost = set(view.main.entries)
+    for entry in steps:
+        if entry.wired and entry.op == tflite.TABLE:
+            keys, values = map(entry.wired.attr, tflite.TABLE_TYPE_ATTRS)
+            if (keys, values) not in tflite.TABLE_TYPES:
+                return f"as a table maps {keys} to {values}"
+        elif entry.inputs and (table := entry.inputs[0].source).op == tflite.TABLE:
+            if entry.op not in tflite.TABLE_USES and not entry.blocks:
+                return f"as `{entry.op}` uses a table"
+            if entry not in outermost and table in outermost:
+                return "as a table is used in a loop or a branch"
+        elif entry.op in tflite.TABLE_USES:
+            return "as a table is of no built-in kind"
+    return ""
+
+
+def _why_selected(work: Work, entry: Entry) -> str:
+    """What keeps a node from being built in, though its probes were. Nothing if it is."""
+    if not entry.wired or not entry.inputs:
+        return ""
+    op, dims = entry.op, entry.inputs[0].fact.dims
+    if op in tflite.NEW_LISTS:
+        return _why_list_is_selected(work, entry)
+    if op == tflite.LIST_WRITE and entry.wired.attr(tflite.LIST_GROWS):
+        return "on a list that grows"
+    if op == traits.ASSIGN and entry.inputs[-1].dtype == "string":
+        return "on a variable of strings"
+    if op in tflite.NEED_SIZES and not all(_is_fixed(edge.fact.dims) for edge in entry.inputs):
+        return "on a tensor of open size"
+    if op in tflite.CONVOLUTIONS:
+        axis = 1 if entry.wired.attr("data_format") == b"NCHW" else 3
+        if not _is_fixed(dims and dims[axis : axis + 1]):
+            return "with an open number of channels"
+    if most := tflite.MAX_RANKS.get(op):
+        edges = (entry.inputs[0], Edge(entry, 0))
+        if any(len(edge.fact.dims or ()) > most for edge in edges):
+            return f"on more than {most} axes"
+    return ""
+
+
+def _why_list_is_selected(work: Work, entry: Entry) -> str:
+    assert entry.wired
+    if (dtype := entry.wired.attr(tflite.LIST_TYPE)) not in tflite.LIST_TYPES:
+        return f"for a list of {dtype}"
+    stated = entry.inputs[0]
+    if not work.is_constant(stated):
+        return ""
+    handles = [Edge(entry, 0)]
+    for user in entry.consumers.get(0, ()):
+        if user.op == tflite.LIST_WRITE and stated.fact.dims == ():
+            return ""
+        if user.op in traits.LOOPS:
+            handles.append(Edge(user, user.inputs.index(handles[0])))
+        else:
+            handles.append(Edge(user, 0))
+    # A list's fact holds the shape that was declared, its length, and the shape that was written.
+    if any(_is_fixed(item.dims) for handle in handles for item in handle.fact.held[::2]):
+        return ""
+    return "for a list whose items have an open size, such as the batch's"
+
+
+def _is_fixed(dims: Dims | None) -> bool:
+    return dims is not None and all(isinstance(size, int) for size in dims)

@@ -1,0 +1,66 @@
+"""What the TensorFlow Lite converter does with particular ops, where a one-op probe can't tell."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from sphinxext.tfops.graph.ops.traits import ops
+
+#: The converter drops it, and all that only it needs.
+ASSERT = "Assert"
+#: They have state, yet the converter drops them when nothing uses their result.
+DISPENSABLE = re.compile(r".*Random.*|.*TruncatedNormal|Multinomial|CheckNumerics.*|.*Gather.*")
+#: The converter keeps them even on constants, since they tell it how to quantize.
+NEVER_FOLDED = re.compile(r"Dequantize|FakeQuant.*")
+
+#: The most axes that the built-in op takes.
+MAX_RANKS = {
+    **dict.fromkeys(ops("SpaceToBatchND BatchToSpaceND"), 4),
+    **dict.fromkeys(ops("Pad PadV2 BatchMatMul BatchMatMulV2 BatchMatMulV3"), 5),
+    **dict.fromkeys(ops("Slice StridedSlice"), 6),
+    **dict.fromkeys(ops("Transpose Add AddV2 Sub Mul"), 8),
+}
+#: They are rewritten as built-in ops only if every size of their inputs is known.
+NEED_SIZES = ops(
+    "DynamicStitch ParallelDynamicStitch EnsureShape InvertPermutation Roll "
+    "SparseSoftmaxCrossEntropyWithLogits"
+)
+#: The number of channels tells the converter how many groups they have.
+CONVOLUTIONS = ops("Conv2D DepthwiseConv2dNative")
+#: No probe has these types. An op that is built in for float64 too only moves data, of any type.
+UNPROBED_TYPES = ops("int8 int16 uint16 uint32 uint64 complex128")
+NO_KERNELS_TYPE, TELLING_TYPE = "bfloat16", "float64"
+
+# Tensor lists become plain tensors, which are filled with zeros at first.
+NEW_LISTS = ops("TensorListReserve EmptyTensorList")
+LIST_WRITE, LIST_GROWS = "TensorListSetItem", "resize_if_index_out_of_bounds"
+LIST_TYPE = "element_dtype"
+LIST_TYPES = ops("bool int8 int16 int32 int64 float16 float32 float64")
+
+# The built-in table serves all of a model's tables, or none.
+TABLE = "HashTableV2"
+TABLE_USES = ops("LookupTableFindV2 LookupTableImportV2 LookupTableSizeV2")
+TABLE_TYPE_ATTRS = ("key_dtype", "value_dtype")
+TABLE_TYPES = (("string", "int64"), ("int64", "string"))
+
+#: A number, the one tensor "x", or an op and its inputs.
+Pattern = float | str | tuple[str, Sequence["Pattern"]]
+X = "x"
+#: Ops that are matched under another's name, and those whose constant may stand on either side.
+SAME_AS = {"AddV2": "Add", "Div": "RealDiv"}
+COMMUTING = ops("Add Mul")
+_HALF: Pattern = ("Mul", [X, 0.5])
+_NEGATED: Pattern = ("Neg", [X])
+#: The spellings of gelu that become the built-in op, by the op in them that isn't built in.
+#: The converter knows no other order of the factors.
+GELUS: dict[str, list[Pattern]] = {
+    "Erf": [
+        ("Mul", [_HALF, ("Add", [("Erf", [scaled]), 1.0])])
+        for scaled in (("Mul", [X, math.sqrt(0.5)]), ("RealDiv", [X, math.sqrt(2)]))
+    ],
+    "Erfc": [
+        ("Mul", [_HALF, ("Erfc", [scaled])])
+        for scaled in (("Mul", [_NEGATED, math.sqrt(0.5)]), ("RealDiv", [_NEGATED, math.sqrt(2)]))
+    ],
+}
+GELU_TYPE = "float32"

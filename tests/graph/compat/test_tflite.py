@@ -1,0 +1,130 @@
+"""Each rule, on a small model that the real converter is also given."""
+
+import pytest
+from analysed import view_of
+
+from sphinxext.tfops.graph.compat.runtimes import verdict_on
+from sphinxext.tfops.registry.runtimes import Standing
+
+tf = pytest.importorskip("tensorflow")
+
+from runtimes.tflite import try_model  # noqa: E402
+
+ROWS, STEPS = [None, 3], [4, None, 3]
+ROOT_OF_HALF = 0.5**0.5
+
+
+def written_in_a_loop(x, **settings):
+    def step(place, items):
+        return place + 1, items.write(place, x)
+
+    empty = tf.TensorArray(x.dtype, 4, **settings)
+    return tf.while_loop(lambda place, _: place < 4, step, (0, empty))[1].stack()
+
+
+def running_sum(_, x):
+    return tf.scan(tf.add, x)
+
+
+def checked(_, x):
+    tf.debugging.assert_less(tf.math.erf(x), 1.0)
+    return x + 1
+
+
+def with_unused_noise(_, x):
+    tf.random.truncated_normal([2])
+    return x + 1
+
+
+def printed(_, x):
+    tf.print(x)
+    return x + 1
+
+
+def convolved(_, x):
+    return tf.nn.conv2d(x, tf.ones([2, 2, 2, 4]), 1, "SAME")
+
+
+def dilated(rank):
+    kernel = [2] * rank + [3, 4]
+    return lambda _, x: tf.nn.convolution(x, tf.ones(kernel), dilations=2, padding="SAME")
+
+
+def chosen(index):
+    return lambda _, x: tf.switch_case(index(x), [lambda: tf.math.erf(x), lambda: x + 1])
+
+
+def lookup_in_a_branch(m, x):
+    return tf.cond(x[0] > 0, lambda: m.table.lookup(x), lambda: m.table.lookup(x + 1))
+
+
+def saved(folder, build, shape, dtype="float32", values=None):
+    module = tf.Module()
+    module.weights = tf.Variable(tf.linspace(0.0, 1.0, 300))
+    module.word = tf.Variable("a")
+    if values:
+        entries = tf.lookup.KeyValueTensorInitializer(tf.constant([1], tf.int64), values)
+        module.table = tf.lookup.StaticHashTable(entries, values[0])
+    traced = tf.function(lambda x: build(module, x), [tf.TensorSpec(shape, dtype)], autograph=False)
+    tf.saved_model.save(module, str(folder), signatures=traced)
+    return folder
+
+
+def agreed_blockers(folder):
+    """Ours, once they are shown to agree with the converter's verdict and its list of ops."""
+    verdict, real = verdict_on(view_of(folder), "tflite"), try_model({"path": str(folder)})
+    worst = max((one.standing for one in verdict.obstacles), default=Standing.TAKEN)
+    assert worst.name.lower() == real["standing"]
+    assert set(verdict.blockers) <= set(real.get("ops", verdict.blockers))
+    return " ".join(verdict.blockers)
+
+
+MODELS = {
+    "rewritten": ("", lambda _, x: tf.nn.softplus(x), ROWS),
+    "by type": ("Tanh", lambda _, x: tf.tanh(x), ROWS, "float64"),
+    "bfloat16": ("Mul", lambda _, x: tf.cast(tf.cast(x, "bfloat16") * 3, "float32"), ROWS),
+    "of weights alone": ("", lambda m, x: x + tf.math.erf(m.weights), [None, 300]),
+    "of a written variable": ("Erf", lambda m, x: tf.math.erf(m.weights.assign_add(x)), [300]),
+    "a variable of strings": ("AssignVariableOp", lambda m, x: m.word.assign(x), [], "string"),
+    "assertion": ("", checked, ROWS),
+    "unused noise": ("", with_unused_noise, ROWS),
+    "effect": ("PrintV2 StringFormat", printed, ROWS),
+    "constant branch": ("", chosen(lambda _: tf.constant(1)), ROWS),
+    "open branch": ("Erf StatelessCase", chosen(lambda x: tf.shape(x)[0]), ROWS),
+    "gelu": ("", lambda _, x: tf.nn.gelu(x), ROWS),
+    "gelu by erf": ("", lambda _, x: 0.5 * x * (1 + tf.math.erf(x / tf.sqrt(2.0))), ROWS),
+    "gelu in another order": ("Erf", lambda _, x: x * (0.5 * (1 + tf.math.erf(x * ROOT_OF_HALF))), ROWS),
+    "no gelu": ("Erf", lambda _, x: 0.5 * x * (1 + tf.math.erf(x * 0.3)), ROWS),
+    "list of fixed items": ("", running_sum, [4, 2, 3]),
+    "list of open items": ("TensorListReserve", running_sum, STEPS),
+    "list of open length": ("", lambda _, x: tf.map_fn(tf.tanh, x), ROWS),
+    "list sized by its items": ("", lambda _, x: written_in_a_loop(x), [3]),
+    "list outside a loop": ("", lambda _, x: tf.TensorArray(x.dtype, 1).write(0, x).stack(), ROWS),
+    "growing list": ("TensorListSetItem", lambda _, x: written_in_a_loop(x, dynamic_size=True), [3]),
+    "list of strings": ("TensorListReserve", lambda _, x: written_in_a_loop(x), [3], "string"),
+    "table of words": ("", lambda m, x: m.table.lookup(x), [None], "int64", ["a"]),
+    "table of numbers": ("HashTableV2 LookupTableFindV2", lambda m, x: m.table.lookup(x), [None], "int64", [1.0]),
+    "table in a branch": ("HashTableV2 LookupTableFindV2", lookup_in_a_branch, [2], "int64", ["a"]),
+    "five axes": ("", lambda _, x: x @ x, [2] * 5),
+    "six axes": ("BatchMatMulV2", lambda _, x: x @ x, [2] * 6),
+    "dilated": ("", dilated(2), [None, None, None, 3]),
+    "dilated in 3D": ("BatchToSpaceND SpaceToBatchND", dilated(3), [None, 4, 4, 4, 3]),
+    "open channels": ("Conv2D", convolved, [1, 4, 4, None]),
+    "fixed size": ("", lambda _, x: tf.roll(x, 1, 1), [2, 3]),
+    "open size": ("Roll", lambda _, x: tf.roll(x, 1, 1), ROWS),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_verdict_is_the_converters(name, tmp_path):
+    blockers, *model = MODELS[name]
+    assert agreed_blockers(saved(tmp_path, *model)) == blockers
+
+
+def test_text_vectorization_is_stopped_by_its_string_ops_alone(tmp_path):
+    keras = pytest.importorskip("keras")
+    words = keras.layers.TextVectorization(vocabulary=["a", "b"], output_sequence_length=4)
+    layers = [keras.Input((1,), dtype="string"), words, keras.layers.Embedding(4, 2)]
+    keras.Sequential(layers).export(str(tmp_path), verbose=False)
+    expected = "RaggedTensorToTensor StaticRegexReplace StringLower StringSplitV2"
+    assert agreed_blockers(tmp_path) == expected
