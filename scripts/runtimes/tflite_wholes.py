@@ -46,8 +46,8 @@ def _scattered(op: str) -> _Build:
     )
 
 
-#: By the ops that each is there to try. Each takes a module with a variable `v` and a `table`,
-#: and three floats.
+#: By the ops that each is there to try. Each takes a module with a variable `v`, a `table` and
+#: a `generator`, and three floats.
 FUNCTIONS: dict[str, _Build] = {
     "VarHandleOp ReadVariableOp AssignVariableOp": lambda m, x: m.v.assign(m.v * x),
     "AssignAddVariableOp AssignSubVariableOp": lambda m, x: m.v.assign_add(x) + m.v.assign_sub(x),
@@ -72,6 +72,8 @@ FUNCTIONS: dict[str, _Build] = {
     "TensorListResize TensorListLength": lambda _, x: _resized(x),
     "Assert NoOp": lambda _, x: _after(tf.group(_RAW.Assert(condition=x[0] > 0, data=[x])), x),
     "StopGradient": lambda _, x: tf.stop_gradient(x) + 1,
+    "RngReadAndSkip": lambda m, x: x + m.generator.normal([3]),
+    "ToBool": lambda _, x: _RAW.ToBool(input=x[0] > 0),
     "PrintV2": lambda _, x: _after(tf.print(x), x),
     "PyFunc": lambda _, x: tf.numpy_function(abs, [x], tf.float32),
     "PyFuncStateless": lambda _, x: tf.numpy_function(abs, [x], tf.float32, stateful=False),
@@ -97,6 +99,7 @@ GRAPHS: dict[str, _Build] = {
 def save_function(build: _Build, path: str) -> None:
     module = tf.Module()
     module.v = tf.Variable([1.0, 2, 3])
+    module.generator = tf.random.Generator.from_seed(1)
     entries = tf.lookup.KeyValueTensorInitializer(tf.constant([1], tf.int64), ["one"])
     module.table = tf.lookup.StaticHashTable(entries, "")
     traced = tf.function(lambda x: build(module, x), [tf.TensorSpec([3])], autograph=False)

@@ -110,6 +110,12 @@ MODELS = {
     "dilated": ("", dilated(2), [None, None, None, 3]),
     "dilated in 3D": ("BatchToSpaceND SpaceToBatchND", dilated(3), [None, 4, 4, 4, 3]),
     "open channels": ("Conv2D", convolved, [1, 4, 4, None]),
+    "channels first in 3D": ("Conv3D", lambda _, x: tf.nn.conv3d(x, tf.ones([2] * 5), [1] * 5, "SAME", "NCDHW"), [2] * 5),
+    "labels": ("", lambda _, x: tf.gather(["a", "b"], x), [None], "int32"),
+    "rows of strings": ("GatherV2", lambda _, x: tf.gather([["a"], ["b"]], x), [None], "int32"),
+    "angles": ("", lambda _, x: tf.atan2(x, x + 1), ROWS),
+    "angles that broadcast": ("Atan2", lambda _, x: tf.atan2(x, [1.0, 2, 3]), ROWS),
+    "quantized weights": ("Dequantize", lambda _, x: x + tf.dequantize(tf.constant([1], tf.quint8), 0, 1, "MIN_FIRST"), ROWS),
     "fixed size": ("", lambda _, x: tf.roll(x, 1, 1), [2, 3]),
     "open size": ("Roll", lambda _, x: tf.roll(x, 1, 1), ROWS),
 }  # fmt: skip

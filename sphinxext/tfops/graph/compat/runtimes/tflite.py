@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
-from sphinxext.tfops.graph.compat.runtimes.tflite_gelu import is_in_gelu
+from sphinxext.tfops.graph.compat.runtimes.tflite_fusions import is_fused
 from sphinxext.tfops.graph.compat.runtimes.work import Work
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import tflite
@@ -19,12 +19,15 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
     steps = _kept(work)
     table_reason = _why_tables_are_selected(view, steps)
     for entry in steps:
-        if is_in_gelu(entry) or len(_open_blocks(entry)) < len(entry.blocks):
+        is_decided = len(_open_blocks(entry)) < len(entry.blocks)
+        if is_decided or is_fused(entry) or _picks_labels(entry):
             continue
         found = [as_probed(work, support("tflite"), entry), *_by_unprobed_types(entry)]
         is_of_table = entry.op == tflite.TABLE or entry.op in tflite.TABLE_USES
         if reason := table_reason if is_of_table else _why_selected(work, entry):
             found.append(Judgement(entry, Standing.SELECT, reason))
+        if entry.op == tflite.NEEDS_EQUAL_SHAPES and len({it.shape for it in entry.inputs}) > 1:
+            found.append(Judgement(entry, Standing.REFUSED, "on tensors of different shapes"))
         yield max(found, key=lambda one: one.standing)
 
 
@@ -71,6 +74,12 @@ def _has_effect(entry: Entry) -> bool:
     return op is None or "is_stateful" in op.flags or any(arg.is_ref for arg in op.inputs)
 
 
+def _picks_labels(entry: Entry) -> bool:
+    if entry.op != tflite.GATHER or not entry.inputs:
+        return False
+    return entry.inputs[0].dtype == "string" and len(entry.inputs[0].fact.dims or ()) == 1
+
+
 def _by_unprobed_types(entry: Entry) -> Iterator[Judgement]:
     fared = support("tflite").ops.get(entry.op, {})
     for name, value in entry.wired.node.attrs.items() if entry.wired else ():
@@ -111,6 +120,10 @@ def _why_selected(work: Work, entry: Entry) -> str:
         return "on a list that grows"
     if op == traits.ASSIGN and entry.inputs[-1].dtype == "string":
         return "on a variable of strings"
+    if op in tflite.ONLY_WITH:
+        name, default = tflite.ONLY_WITH[op]
+        if entry.wired.attr(name) != default:
+            return f"where `{name}` is not the default"
     if op in tflite.NEED_SIZES and not all(_is_fixed(edge.fact.dims) for edge in entry.inputs):
         return "on a tensor of open size"
     if op in tflite.CONVOLUTIONS:

@@ -27,6 +27,18 @@ NEED_SIZES = ops(
 )
 #: The number of channels tells the converter how many groups they have.
 CONVOLUTIONS = ops("Conv2D DepthwiseConv2dNative")
+#: Around a convolution these become its dilation, whatever their paddings.
+TO_BATCH, FROM_BATCH = "SpaceToBatchND", "BatchToSpaceND"
+WITHIN_DILATION = CONVOLUTIONS | ops("ExpandDims Squeeze BiasAdd Pad")
+#: The only value of an attribute with which an op is built in. No probe has another.
+ONLY_WITH = {
+    "Conv3D": ("data_format", b"NDHWC"),
+    "Conv2DBackpropInput": ("dilations", (1, 1, 1, 1)),
+}
+#: The conversion fails if it has to broadcast.
+NEEDS_EQUAL_SHAPES = "Atan2"
+#: It is built in for a vector of strings, such as labels, though its probe of strings is not.
+GATHER = "GatherV2"
 #: No probe has these types. An op that is built in for float64 too only moves data, of any type.
 UNPROBED_TYPES = ops("int8 int16 uint16 uint32 uint64 complex128")
 NO_KERNELS_TYPE, TELLING_TYPE = "bfloat16", "float64"

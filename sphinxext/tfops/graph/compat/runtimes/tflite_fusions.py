@@ -1,4 +1,4 @@
-"""Finds the spellings of gelu that the TensorFlow Lite converter fuses into its built-in op."""
+"""Finds the runs of nodes that the TensorFlow Lite converter fuses into one built-in op."""
 
 import math
 
@@ -6,9 +6,26 @@ from sphinxext.tfops.graph.ops.runtimes import tflite
 from sphinxext.tfops.graph.views.model import Edge, Entry
 
 _MAX_STEPS_TO_RESULT = 2
+_MAX_STEPS_IN_DILATION = 5
 
 
-def is_in_gelu(entry: Entry) -> bool:
+def is_fused(entry: Entry) -> bool:
+    return _ends_a_dilation(entry) or _is_in_gelu(entry)
+
+
+def _ends_a_dilation(entry: Entry) -> bool:
+    if entry.op != tflite.FROM_BATCH:
+        return False
+    passed = set()
+    for _ in range(_MAX_STEPS_IN_DILATION):
+        entry = entry.inputs[0].source if entry.inputs else entry
+        if entry.op not in tflite.WITHIN_DILATION:
+            break
+        passed.add(entry.op)
+    return entry.op == tflite.TO_BATCH and not passed.isdisjoint(tflite.CONVOLUTIONS)
+
+
+def _is_in_gelu(entry: Entry) -> bool:
     """Whether this is the error function of such a gelu."""
     patterns = tflite.GELUS.get(entry.op, ())
     if not patterns or Edge(entry, 0).dtype != tflite.GELU_TYPE:
