@@ -118,7 +118,7 @@ def _is_selectable(op: str) -> bool:
 
 @cache
 def _in_wholes() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for builds, save in (
         (tflite_wholes.FUNCTIONS, tflite_wholes.save_function),
         (tflite_wholes.GRAPHS, tflite_wholes.save_graph),

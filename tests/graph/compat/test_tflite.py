@@ -115,7 +115,12 @@ MODELS = {
     "rows of strings": ("GatherV2", lambda _, x: tf.gather([["a"], ["b"]], x), [None], "int32"),
     "angles": ("", lambda _, x: tf.atan2(x, x + 1), ROWS),
     "angles that broadcast": ("Atan2", lambda _, x: tf.atan2(x, [1.0, 2, 3]), ROWS),
-    "quantized weights": ("Dequantize", lambda _, x: x + tf.dequantize(tf.constant([1], tf.quint8), 0, 1, "MIN_FIRST"), ROWS),
+    "quantized weights": ("Dequantize", lambda _, x: x + tf.quantization.dequantize(tf.constant([1], tf.quint8), 0, 1, "MIN_FIRST"), ROWS),
+    "cast of uint64": ("Cast", lambda _, x: tf.cast(x, "int32"), ROWS, "uint64"),
+    "cast of uint32": ("", lambda _, x: tf.cast(x, "int32"), ROWS, "uint32"),
+    "cast of complex128": ("Cast", lambda _, x: tf.cast(x, "complex64"), ROWS, "complex128"),
+    "a known shape": ("", lambda _, x: tf.ensure_shape(x, ROWS) + 1, ROWS),
+    "a narrower shape": ("EnsureShape", lambda _, x: tf.ensure_shape(x, [2, 3]) + 1, ROWS),
     "fixed size": ("", lambda _, x: tf.roll(x, 1, 1), [2, 3]),
     "open size": ("Roll", lambda _, x: tf.roll(x, 1, 1), ROWS),
 }  # fmt: skip
@@ -125,6 +130,23 @@ MODELS = {
 def test_the_verdict_is_the_converters(name, tmp_path):
     blockers, *model = MODELS[name]
     assert agreed_blockers(saved(tmp_path, *model)) == blockers
+
+
+@pytest.mark.parametrize(("batch", "blockers"), [(1, []), (None, ["Conv2DBackpropInput"])])
+def test_a_transposed_convolution_with_channels_first_needs_its_sizes(batch, blockers, tmp_path):
+    def enlarged(_, x):
+        sizes = [tf.shape(x)[0], 4, 8, 8]
+        return tf.nn.conv2d_transpose(x, tf.ones([2, 2, 4, 3]), sizes, 2, data_format="NCHW")
+
+    folder = saved(tmp_path, enlarged, [batch, 3, 4, 4])
+    # The converter names the op that it adds, which the model doesn't have.
+    assert try_model({"path": str(folder)})["standing"] == ("select" if blockers else "taken")
+    assert verdict_on(view_of(folder), "tflite").blockers == blockers
+
+
+def test_a_type_that_no_probe_has_is_unknown(tmp_path):
+    verdict = verdict_on(view_of(saved(tmp_path, lambda _, x: x * x, ROWS, "int16")), "tflite")
+    assert [one[:3] for one in verdict.obstacles] == [("Mul", Standing.UNKNOWN, "with `T=int16`")]
 
 
 def test_text_vectorization_is_stopped_by_its_string_ops_alone(tmp_path):

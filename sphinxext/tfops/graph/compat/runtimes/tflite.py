@@ -23,8 +23,7 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
         if is_decided or is_fused(entry) or _picks_labels(entry):
             continue
         found = [as_probed(work, support("tflite"), entry), *_by_unprobed_types(entry)]
-        is_of_table = entry.op == tflite.TABLE or entry.op in tflite.TABLE_USES
-        if reason := table_reason if is_of_table else _why_selected(work, entry):
+        if reason := table_reason if _is_of_table(entry) else _why_selected(work, entry):
             found.append(Judgement(entry, Standing.SELECT, reason))
         if entry.op == tflite.NEEDS_EQUAL_SHAPES and len({it.shape for it in entry.inputs}) > 1:
             found.append(Judgement(entry, Standing.REFUSED, "on tensors of different shapes"))
@@ -64,7 +63,7 @@ def _open_blocks(entry: Entry) -> list[Block]:
     if not value or not isinstance(value[0], int):
         return entry.blocks
     place = int(not value[0]) if entry.op in traits.IFS else value[0]
-    return entry.blocks[place : place + 1] or entry.blocks[-1:]
+    return [entry.blocks[place]] if 0 <= place < len(entry.blocks) else entry.blocks[-1:]
 
 
 def _has_effect(entry: Entry) -> bool:
@@ -91,21 +90,25 @@ def _by_unprobed_types(entry: Entry) -> Iterator[Judgement]:
                 yield Judgement(entry, Standing.UNKNOWN, reason)
 
 
+def _is_of_table(entry: Entry) -> bool:
+    is_use = entry.op in tflite.TABLE_USES and bool(entry.inputs)
+    return (entry.inputs[0].source if is_use else entry).op == tflite.TABLE
+
+
 def _why_tables_are_selected(view: View, steps: list[Entry]) -> str:
     """Nothing if the built-in table serves."""
     outermost = set(view.main.entries)
     for entry in steps:
         if entry.wired and entry.op == tflite.TABLE:
             keys, values = map(entry.wired.attr, tflite.TABLE_TYPE_ATTRS)
-            if (keys, values) not in tflite.TABLE_TYPES:
-                return f"as a table maps {keys} to {values}"
+            is_typed = isinstance(keys, DType) and isinstance(values, DType)
+            if is_typed and (keys, values) not in tflite.TABLE_TYPES:
+                return f"as a table maps {keys!s} to {values!s}"
         elif entry.inputs and (table := entry.inputs[0].source).op == tflite.TABLE:
             if entry.op not in tflite.TABLE_USES and not entry.blocks:
                 return f"as `{entry.op}` uses a table"
             if entry not in outermost and table in outermost:
                 return "as a table is used in a loop or a branch"
-        elif entry.op in tflite.TABLE_USES:
-            return "as a table is of no built-in kind"
     return ""
 
 
@@ -118,6 +121,17 @@ def _why_selected(work: Work, entry: Entry) -> str:
         return _why_list_is_selected(work, entry)
     if op == tflite.LIST_WRITE and entry.wired.attr(tflite.LIST_GROWS):
         return "on a list that grows"
+    if op in tflite.TABLE_USES:
+        return "on a table that isn't built in"
+    if op == tflite.CAST:
+        lacking = tflite.UNCAST_TYPES & {entry.inputs[0].dtype, Edge(entry, 0).dtype}
+        return f"of {min(lacking)}" if lacking else ""
+    if op == tflite.SHAPE_CHECK and Edge(entry, 0).fact.says_more_than(entry.inputs[0].fact):
+        return "on a tensor of open size"
+    is_channels_first = entry.wired.attr(tflite.LAYOUT) == tflite.CHANNELS_FIRST
+    is_transposed = op == tflite.TRANSPOSED_CONVOLUTION
+    if is_transposed and is_channels_first and not work.is_constant(entry.inputs[0]):
+        return "with channels first and an open size"
     if op == traits.ASSIGN and entry.inputs[-1].dtype == "string":
         return "on a variable of strings"
     if op in tflite.ONLY_WITH:
@@ -127,7 +141,7 @@ def _why_selected(work: Work, entry: Entry) -> str:
     if op in tflite.NEED_SIZES and not all(_is_fixed(edge.fact.dims) for edge in entry.inputs):
         return "on a tensor of open size"
     if op in tflite.CONVOLUTIONS:
-        axis = 1 if entry.wired.attr("data_format") == b"NCHW" else 3
+        axis = 1 if is_channels_first else 3
         if not _is_fixed(dims and dims[axis : axis + 1]):
             return "with an open number of channels"
     if most := tflite.MAX_RANKS.get(op):
@@ -139,7 +153,8 @@ def _why_selected(work: Work, entry: Entry) -> str:
 
 def _why_list_is_selected(work: Work, entry: Entry) -> str:
     assert entry.wired
-    if (dtype := entry.wired.attr(tflite.LIST_TYPE)) not in tflite.LIST_TYPES:
+    dtype = entry.wired.attr(tflite.LIST_TYPE)
+    if isinstance(dtype, DType) and dtype not in tflite.LIST_TYPES:
         return f"for a list of {dtype}"
     stated = entry.inputs[0]
     if not work.is_constant(stated):

@@ -22,8 +22,7 @@ MAX_RANKS = {
 }
 #: They are rewritten as built-in ops only if every size of their inputs is known.
 NEED_SIZES = ops(
-    "DynamicStitch ParallelDynamicStitch EnsureShape InvertPermutation Roll "
-    "SparseSoftmaxCrossEntropyWithLogits"
+    "DynamicStitch ParallelDynamicStitch InvertPermutation Roll SparseSoftmaxCrossEntropyWithLogits"
 )
 #: The number of channels tells the converter how many groups they have.
 CONVOLUTIONS = ops("Conv2D DepthwiseConv2dNative")
@@ -35,6 +34,13 @@ ONLY_WITH = {
     "Conv3D": ("data_format", b"NDHWC"),
     "Conv2DBackpropInput": ("dilations", (1, 1, 1, 1)),
 }
+#: With channels first, the converter has to reorder the sizes that are its first input.
+TRANSPOSED_CONVOLUTION = "Conv2DBackpropInput"
+LAYOUT, CHANNELS_FIRST = "data_format", b"NCHW"
+#: It is dropped where it states only what is known.
+SHAPE_CHECK = "EnsureShape"
+#: A cast is built in for every type but these, which no probe has.
+CAST, UNCAST_TYPES = "Cast", ops("uint64 complex128")
 #: The conversion fails if it has to broadcast.
 NEEDS_EQUAL_SHAPES = "Atan2"
 #: It is built in for a vector of strings, such as labels, though its probe of strings is not.
@@ -62,17 +68,16 @@ X = "x"
 SAME_AS = {"AddV2": "Add", "Div": "RealDiv"}
 COMMUTING = ops("Add Mul")
 _HALF: Pattern = ("Mul", [X, 0.5])
-_NEGATED: Pattern = ("Neg", [X])
+
+
+def _over_root_of_two(part: Pattern) -> list[Pattern]:
+    return [("Mul", [part, math.sqrt(0.5)]), ("RealDiv", [part, math.sqrt(2)])]
+
+
 #: The spellings of gelu that become the built-in op, by the op in them that isn't built in.
 #: The converter knows no other order of the factors.
 GELUS: dict[str, list[Pattern]] = {
-    "Erf": [
-        ("Mul", [_HALF, ("Add", [("Erf", [scaled]), 1.0])])
-        for scaled in (("Mul", [X, math.sqrt(0.5)]), ("RealDiv", [X, math.sqrt(2)]))
-    ],
-    "Erfc": [
-        ("Mul", [_HALF, ("Erfc", [scaled])])
-        for scaled in (("Mul", [_NEGATED, math.sqrt(0.5)]), ("RealDiv", [_NEGATED, math.sqrt(2)]))
-    ],
+    "Erf": [("Mul", [_HALF, ("Add", [("Erf", [it]), 1.0])]) for it in _over_root_of_two(X)],
+    "Erfc": [("Mul", [_HALF, ("Erfc", [it])]) for it in _over_root_of_two(("Neg", [X]))],
 }
 GELU_TYPE = "float32"
