@@ -1,7 +1,7 @@
 """Each rule, on a small model that the real converter is also given."""
 
 import pytest
-from analysed import view_of
+from analysed import in_style, view_of
 
 from sphinxext.tfops.graph.compat.runtimes import verdict_on
 from sphinxext.tfops.registry.runtimes import Standing
@@ -50,6 +50,14 @@ def dilated(rank):
     return lambda _, x: tf.nn.convolution(x, tf.ones(kernel), dilations=2, padding="SAME")
 
 
+def dequantized(count):
+    def build(_, x):
+        weights = tf.bitcast(tf.constant([it % 256 for it in range(count)], tf.uint8), tf.quint8)
+        return x + tf.quantization.dequantize(weights, 0, 1, "MIN_FIRST")
+
+    return build
+
+
 def chosen(index):
     return lambda _, x: tf.switch_case(index(x), [lambda: tf.math.erf(x), lambda: x + 1])
 
@@ -70,9 +78,9 @@ def saved(folder, build, shape, dtype="float32", values=None):
     return folder
 
 
-def agreed_blockers(folder):
+def agreed_blockers(path, **ends):
     """Ours, once they are shown to agree with the converter's verdict and its list of ops."""
-    verdict, real = verdict_on(view_of(folder), "tflite"), try_model({"path": str(folder)})
+    verdict, real = verdict_on(view_of(path), "tflite"), try_model({"path": str(path), **ends})
     worst = max((one.standing for one in verdict.obstacles), default=Standing.TAKEN)
     assert worst.name.lower() == real["standing"]
     assert set(verdict.blockers) <= set(real.get("ops", verdict.blockers))
@@ -115,7 +123,7 @@ MODELS = {
     "rows of strings": ("GatherV2", lambda _, x: tf.gather([["a"], ["b"]], x), [None], "int32"),
     "angles": ("", lambda _, x: tf.atan2(x, x + 1), ROWS),
     "angles that broadcast": ("Atan2", lambda _, x: tf.atan2(x, [1.0, 2, 3]), ROWS),
-    "quantized weights": ("Dequantize", lambda _, x: x + tf.quantization.dequantize(tf.constant([1], tf.quint8), 0, 1, "MIN_FIRST"), ROWS),
+    "quantized weights": ("", dequantized(2049), [None, 1]),
     "cast of uint64": ("Cast", lambda _, x: tf.cast(x, "int32"), ROWS, "uint64"),
     "cast of uint32": ("", lambda _, x: tf.cast(x, "int32"), ROWS, "uint32"),
     "cast of complex128": ("Cast", lambda _, x: tf.cast(x, "complex64"), ROWS, "complex128"),
@@ -142,6 +150,13 @@ def test_a_transposed_convolution_with_channels_first_needs_its_sizes(batch, blo
     # The converter names the op that it adds, which the model doesn't have.
     assert try_model({"path": str(folder)})["standing"] == ("select" if blockers else "taken")
     assert verdict_on(view_of(folder), "tflite").blockers == blockers
+
+
+@pytest.mark.parametrize(("count", "blockers"), [(2048, ""), (2049, "Dequantize")])
+def test_only_small_quantized_weights_fold_in_a_frozen_graph(count, blockers, tmp_path):
+    graph_def = in_style("frames", lambda x: dequantized(count)(None, x), [None, 1])
+    (tmp_path / "graph.pb").write_bytes(graph_def.SerializeToString())
+    assert agreed_blockers(tmp_path / "graph.pb", inputs=["x0"], outputs=["y"]) == blockers
 
 
 def test_a_type_that_no_probe_has_is_unknown(tmp_path):

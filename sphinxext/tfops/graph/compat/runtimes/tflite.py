@@ -1,10 +1,12 @@
 """What stops a model from converting to TensorFlow Lite, or needs Select TF ops."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
 from sphinxext.tfops.graph.compat.runtimes.tflite_fusions import is_fused
 from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import tflite
 from sphinxext.tfops.graph.shapes.facts import Dims
@@ -15,7 +17,7 @@ from sphinxext.tfops.values import DType
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
-    work = Work(view, entries, _can_fold)
+    work = Work(view, entries, partial(_can_fold, view))
     steps = _kept(work)
     table_reason = _why_tables_are_selected(view, steps)
     for entry in steps:
@@ -30,8 +32,12 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
         yield max(found, key=lambda one: one.standing)
 
 
-def _can_fold(entry: Entry) -> bool:
-    return Edge(entry, 0).dtype != "variant" and not tflite.NEVER_FOLDED.fullmatch(entry.op)
+def _can_fold(view: View, entry: Entry) -> bool:
+    result = Edge(entry, 0)
+    is_frozen = view.program.graph.format is not Format.SAVED_MODEL
+    if entry.op == tflite.DEQUANTIZE and is_frozen and result.shape:
+        return (result.shape.size or 0) <= tflite.MAX_DEQUANTIZED
+    return result.dtype != "variant"
 
 
 def _kept(work: Work) -> list[Entry]:

@@ -10,8 +10,8 @@ from sphinxext.tfops.graph.ops.traits import ops
 ASSERT = "Assert"
 #: They have state, yet the converter drops them when nothing uses their result.
 DISPENSABLE = re.compile(r".*Random.*|.*TruncatedNormal|Multinomial|CheckNumerics.*|.*Gather.*")
-#: The converter keeps them even on constants, since they tell it how to quantize.
-NEVER_FOLDED = re.compile(r"Dequantize|FakeQuant.*")
+#: Folding it makes weights four times as large. In a frozen graph only small ones are folded.
+DEQUANTIZE, MAX_DEQUANTIZED = "Dequantize", 2048
 
 #: The most axes that the built-in op takes.
 MAX_RANKS = {
