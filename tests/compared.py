@@ -39,7 +39,7 @@ def rows(diff, strings=False):
 
 
 def printed(diff, strings=False):
-    return terminal_text([render_diff(diff, (), strings)])
+    return terminal_text([render_diff(diff, strings)])
 
 
 @dataclass(eq=False)

@@ -116,3 +116,13 @@ def test_a_project_of_one_diff_builds_in_a_process_of_its_own(project):
     command = [sys.executable, "-m", "sphinx", "-qW", project.source, project.root / "out"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_build_compares_two_graphs_once(project, monkeypatch):
+    from sphinxext.tfops.sphinx import diffs
+
+    calls, compare = [], diffs.compare_files
+    monkeypatch.setattr(diffs, "compare_files", lambda *it: calls.append(it) or compare(*it))
+    page(project)
+    assert changes(project.build()) == ["changed head: 4 → 8 units"]
+    assert len(calls) == 1

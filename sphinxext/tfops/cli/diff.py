@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> Result:
     strings, status = "strings" in given, _CHANGED if diff.changes else OK
     if arguments.json:
         return json.dumps(_json(diff, strings), indent=2) + "\n", status
-    return terminal_text([render_diff(diff, (), strings)]), status
+    return terminal_text([render_diff(diff, strings)]), status
 
 
 def _json(diff: Diff, strings: bool) -> dict[str, object]:

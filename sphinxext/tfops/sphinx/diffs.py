@@ -13,9 +13,15 @@ from sphinxext.tfops.sphinx.warnings import Cause, warn
 from sphinxext.tfops.sphinx.workspace import real_path
 
 
+def _key(request: DiffRequest) -> str:
+    return repr((request.paths, request.options))
+
+
 def _open_diff(domain: TensorFlowDomain, request: DiffRequest) -> Diff:
-    """Raises SideError."""
-    return compare_files(analyses_of(domain), [*map(real_path, request.paths)], request.options)
+    """Keeps its content, which is small, unlike the graphs. Raises SideError."""
+    diff = compare_files(analyses_of(domain), [*map(real_path, request.paths)], request.options)
+    domain.workspace.diffs[_key(request)] = render_diff(diff, "strings" in request.options)
+    return diff
 
 
 def check_diffs(domain: TensorFlowDomain, docname: str) -> None:
@@ -33,10 +39,12 @@ def check_diffs(domain: TensorFlowDomain, docname: str) -> None:
 
 
 def diff_content(domain: TensorFlowDomain, node: diff_body) -> list[Content]:
+    kept, key = domain.workspace.diffs, _key(node["request"])
     try:
-        diff = _open_diff(domain, node["request"])
+        if key not in kept:
+            _open_diff(domain, node["request"])
     except SideError:
         notice = "These graphs could not be compared; the build's log says why."
         return [Box([Line([notice], "tf-notice")], "tf-graph")]
     caption = [Box([Authored(part)], "tf-caption") for part in node.own_text]
-    return [render_diff(diff, caption, "strings" in node["request"].options)]
+    return [kept[key]._replace(children=[*caption, *kept[key].children])]

@@ -23,6 +23,7 @@ from sphinxext.tfops.sphinx.warnings import Cause, Location, warn
 
 if TYPE_CHECKING:
     from sphinxext.tfops.graph.analysis import Analyses
+    from sphinxext.tfops.render.content import Box
 
 
 def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
@@ -67,6 +68,8 @@ class Workspace:
         self.incomplete: set[str] = set()
         #: Made on first use: a project without graphs never imports their code.
         self.analyses: Analyses | None = None
+        #: What each diff shows, by its paths and options, from its check until it is written.
+        self.diffs: dict[str, Box] = {}
 
     @cached_property
     def fingerprint(self) -> Fingerprint:

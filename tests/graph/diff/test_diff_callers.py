@@ -140,3 +140,29 @@ def test_a_new_need_breaks_and_losing_it_does_not(op, words):
         for it in diff_of(negation(4, op=op), negation(4)).changes
         if it.what == "needs"
     )
+
+
+def test_outputs_that_change_places_break_a_caller():
+    def graph(first, second):
+        ops = (
+            placeholder("x", 4)
+            + node("sin", "Sin", "x", T=FLOAT)
+            + node("cos", "Cos", "x", T=FLOAT)
+        )
+        return ops + node("a", "Identity", first, T=FLOAT) + node("b", "Identity", second, T=FLOAT)
+
+    diff = diff_of(graph("sin", "cos"), graph("cos", "sin"))
+    assert rows(diff) == [
+        ("changed", "output", "a", "now holds what b held"),
+        ("changed", "output", "b", "now holds what a held"),
+    ]
+    assert all(change.is_breaking for change in diff.changes)
+
+
+def test_an_output_of_another_type_is_not_taken_for_the_renamed_one():
+    old = negation(4) + node("classes", "Cast", "x", SrcT=FLOAT, DstT="type: DT_INT32")
+    new = placeholder("x", 4) + node("scores", "Cast", "x", SrcT=FLOAT, DstT=FLOAT)
+    assert [row[2:] for row in rows(diff_of(old, new)) if row[1] == "output"] == [
+        ("classes", "int32[4]"),
+        ("scores", "renamed from y"),
+    ]

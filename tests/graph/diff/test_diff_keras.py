@@ -83,3 +83,15 @@ def test_wider_attention_is_told_by_its_weights_and_not_by_its_scale(tf, tmp_pat
         keras.Model(x, attention(x, x)).export(str(tmp_path / str(width)), verbose=False)
     found = rows(diff_of_files(tmp_path / "4", tmp_path / "8"))
     assert [row[3] for row in found] == ["weights [2,4,4] [4,2,4] → [2,8,4] [4,2,8]"]
+
+
+def test_another_softmax_axis_is_named(tf, tmp_path):
+    import keras
+
+    for name, axis in {"last": -1, "rows": 1, "also_last": 3}.items():
+        x = keras.Input((5, 5, 3), name="x")
+        y = keras.layers.Softmax(axis)(keras.layers.Dense(4)(x))
+        keras.Model(x, y).export(str(tmp_path / name), verbose=False)
+    found = rows(diff_of_files(tmp_path / "last", tmp_path / "rows"))
+    assert [row[3] for row in found] == ["axis -1 → 1"]
+    assert rows(diff_of_files(tmp_path / "last", tmp_path / "also_last")) == []

@@ -5,6 +5,8 @@ from analysed import node
 from compared import diff_of, printed, rows
 from layer_graphs import FLOAT, Net
 
+INT = "{ type: DT_INT32 }"
+
 
 def chain(*steps):
     """Each step is a Dense layer's name, or a name and an op."""
@@ -73,7 +75,7 @@ def test_the_values_of_weights_are_not_compared():
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        ({"scale": 4}, "constants [2.0, 3.0] → [3.0, 4.0]"),
+        ({"scale": 4}, "constant 2.0 → 4.0"),
         ({"scale": 3, "shift": 2}, "its nodes are arranged differently"),
         ({"is_swapped": True}, "its nodes are arranged differently"),
     ],
@@ -141,3 +143,67 @@ def test_strings_paths_and_keys_show_only_on_request(has_layers):
     for secret in ('"alpha"', '"omega"', "/home/alpha", "/home/omega", "7771", "7772"):
         assert secret in shown
         assert secret.strip('"') not in hidden
+
+
+def whole_numbers(net, name, *numbers):
+    shape = f"tensor_shape {{ dim {{ size: {len(numbers)} }} }}"
+    value = f"{{ tensor {{ dtype: DT_INT32 {shape} int_val: {[*numbers]} }} }}"
+    return net.node(name, "Const", dtype=INT, value=value)
+
+
+def test_sizes_go_by_the_names_of_their_arguments():
+    def model(begin, size):
+        x = (net := Net(4, 4)).dense("a", net.x)
+        bounds = whole_numbers(net, "cut/b", *begin), whole_numbers(net, "cut/s", *size)
+        net.op("cut/Slice", "Slice", x, *bounds, Index=INT)
+        return net
+
+    found = rows(diff_of(model((0, 0), (2, 2)), model((0, 1), (2, 2))))
+    assert [row[3] for row in found] == ["begin [0, 0] → [0, 1]"]
+
+
+def test_another_axis_is_not_put_down_to_an_earlier_change():
+    def model(units, axis):
+        x = (net := Net(4, 4)).dense("a", net.x, net.weight("a/kernel", 4, units))
+        net.op("total/Cumsum", "Cumsum", x, whole_numbers(net, "total/axis", axis))
+        return net
+
+    assert [row[3] for row in rows(diff_of(model(4, 0), model(8, 1)))] == [
+        "float32[4,4] → float32[4,8]",
+        "4 → 8 units",
+        "axis 0 → 1",
+    ]
+    assert rows(diff_of(model(4, 1), model(4, -1))) == []
+
+
+def test_two_kinds_of_layer_for_one_activation_are_no_change():
+    assert rows(diff_of(chain("a", "re_lu Relu", "b"), chain("a", "activation Relu", "b"))) == []
+    assert rows(diff_of(chain("a", "re_lu Relu", "b"), chain("a", "activation Tanh", "b")))
+
+
+def test_a_layer_of_no_known_kind_is_told_by_the_ops_that_differ():
+    old = chain("a", "own Sin", "own Cos", "b")
+    new = chain("a", "own Sin", "own Cos", "own Atan", "b")
+    assert rows(diff_of(old, new)) == [("changed", "layer", "own", "gains Atan")]
+
+
+def test_a_scope_that_is_one_layer_in_only_one_model_is_not_removed_and_added():
+    old = chain("a", "own Sin", "own Cos", "b")
+    new = chain("a", "own Sin", "own/up", "own/down", "own Cos", "b")
+    assert [row[:3] for row in rows(diff_of(old, new))] == [("changed", "layer", "own")]
+
+
+def test_shifted_names_are_set_aside_among_many_changed_layers():
+    def model(units, first):
+        x = (net := Net(-1, units)).x
+        for block in range(8):
+            inner = x
+            for part in "abcd":
+                name = f"{part}{block}"
+                inner = net.dense(name, inner, net.weight(f"{name}/kernel", units, units))
+            x = net.op(f"sum{first + block}/add", "AddV2", x, inner)
+        net.op("y", "Identity", x)
+        return net
+
+    found = rows(diff_of(model(4, 0), model(8, 1)))
+    assert {row[3] for row in found if row[1] == "layer"} == {"4 → 8 units"}

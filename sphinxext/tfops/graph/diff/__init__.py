@@ -24,5 +24,5 @@ def compare(old: Side, new: Side, signature: str = "") -> Diff:
     """With a `signature`, the others are not compared."""
     inner = part_changes(old.view, new.view) if old.view and new.view else Inside([], 0, {})
     outer = [*interface_changes(old, new, signature, inner.renames), *needs_changes(old, new)]
-    outer.sort(key=lambda change: not change.is_breaking)
-    return Diff(old, new, [*outer, *inner.changes], inner.resized)
+    changes = sorted([*outer, *inner.changes], key=lambda change: not change.is_breaking)
+    return Diff(old, new, changes, inner.resized)

@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from sphinxext.tfops.graph.diff.model import Change, Difference, Renames, Side, end_name, remark
+from sphinxext.tfops.graph.diff.model import (
+    RUNTIME,
+    Change,
+    Difference,
+    Renames,
+    Side,
+    end_name,
+    remark,
+)
 from sphinxext.tfops.graph.diff.units import without_counters
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.views.functions import saved_functions
@@ -139,6 +147,10 @@ def _side_changes(
     added = {name: new[name] for name in new if name not in old}
     # The graph tells which is which. Where it doesn't, the types do.
     pairs = {name: it for name in gone if (it := renames.get((what, name), "")) in added}
+    if len(gone) > 1 or len(added) > 1:
+        pairs = {
+            name: it for name, it in pairs.items() if _is_akin(name, gone[name], it, added[it])
+        }
     for name, other in pairs.items():
         del gone[name], added[other]
     for name, other in _alike(gone, added, lambda end: end).items():
@@ -163,6 +175,13 @@ def _side_changes(
     for name, end in added.items():
         is_needed = what == "input" and not end.is_optional
         yield Change("added", what, name, str(end), is_breaking=is_needed)
+
+
+def _is_akin(name: str, before: _End, new_name: str, after: _End) -> bool:
+    """Among several, its place in a changed graph is too little to call one renamed."""
+    ranks = {len(it.dims) for it in (before, after) if it.dims is not None}
+    is_alike = before.dtype == after.dtype and len(ranks) < 2
+    return is_alike or without_counters(name) == without_counters(new_name)
 
 
 def _fits(what: str, before: _End, after: _End, is_freer: bool) -> bool:
@@ -191,7 +210,7 @@ def needs_changes(old: Side, new: Side) -> Iterator[Change]:
     runtimes = ["TensorFlow" if side.graph.loaders else "TensorFlow.js" for side in (old, new)]
     if runtimes[0] != runtimes[1]:
         yield Change(
-            "changed", "needs", runtimes[1], "", [Difference("", runtimes[0], runtimes[1])], True
+            "changed", "needs", RUNTIME, "", [Difference("", runtimes[0], runtimes[1])], True
         )
     if "TensorFlow.js" in runtimes:
         return

@@ -2,9 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from sphinxext.tfops.graph.diff.arguments import AXIS, integer_arguments, softmax_axis
 from sphinxext.tfops.graph.diff.units import Insides, Trait, Traits, Unit, connected
+from sphinxext.tfops.graph.layers.activations import activation_of
 from sphinxext.tfops.graph.layers.build import Layers
 from sphinxext.tfops.graph.layers.model import Kind, Layer, walk
 from sphinxext.tfops.graph.model import Node
@@ -35,33 +38,60 @@ def _is_scope(leaf: Layer) -> bool:
     return all(step.name != leaf.name for step in leaf.steps)
 
 
-def layer_units(view: View, layers: Layers, *, counts_arrays: bool) -> list[Unit]:
-    """`counts_arrays`: take any array of floats for a weight, as one must in a frozen graph."""
+def unknown_leaves(layers: Layers) -> set[str]:
+    return {label for leaf, label, _ in _leaves(layers.top, (), ()) if not leaf.kind.is_recognised}
+
+
+def layer_units(
+    view: View, layers: Layers, whole: Container[str], *, counts_arrays: bool
+) -> list[Unit]:
+    """`counts_arrays`: take any array of floats for a weight, as one must in a frozen graph.
+
+    `whole` has the labels of scopes to take for one layer, as the other model has them.
+    """
     secrets = privacy.key_constants(view.program)
     units: dict[Layer | Entry, Unit] = {}
-    for leaf, label, scopes in _leaves(layers.top, ()):
-        unit = units[leaf] = Unit(leaf.name, label, leaf.kind)
-        _describe(unit, view, layers, leaf, scopes, secrets, counts_arrays)
+    for layer, label, scopes in _leaves(layers.top, (), whole):
+        unit = Unit(layer.name, label, layer.kind)
+        units.update(dict.fromkeys(layer.leaves(), unit))
+        _describe(unit, view, layers, _as_leaf(layer), scopes, secrets, counts_arrays)
     ends = []
     for terminal in layers.inputs:
         ends.append(Unit.of_end("input", terminal))
         units.update((edge.source, ends[-1]) for edge in terminal.edges)
     for part, unit in units.items():
         if isinstance(part, Layer):
-            unit.sources = [units[it] for it in part.sources if it in units]
+            sources = [units[it] for it in part.sources if it in units]
+            known = {unit, *unit.sources}
+            unit.sources += [it for it in sources if it not in known]
     for terminal in layers.outputs:
         ends.append(Unit.of_end("output", terminal))
         ends[-1].sources = [units[it] for it in layers.behind(terminal) if it in units]
     return connected([*ends, *units.values()])
 
 
+def _as_leaf(layer: Layer) -> Layer:
+    if not layer.children:
+        return layer
+    leaves = layer.leaves()
+    return replace(
+        layer,
+        children=[],
+        steps=[it for leaf in leaves for it in leaf.steps],
+        entries=[it for leaf in leaves for it in leaf.entries],
+        weights=[it for leaf in leaves for it in leaf.weights],
+    )
+
+
 def _leaves(
-    layers: Sequence[Layer], scopes: tuple[tuple[Layer, str], ...]
+    layers: Sequence[Layer], scopes: tuple[tuple[Layer, str], ...], whole: Container[str]
 ) -> Iterator[tuple[Layer, str, Sequence[tuple[Layer, str]]]]:
     for layer in layers:
         label = f"{scopes[-1][1]}/{layer.label}" if scopes else layer.label
-        if layer.children:
-            yield from _leaves(layer.children, (*scopes, (layer, label)))
+        if layer.children and label in whole:
+            yield replace(layer, kind=layer.kind._replace(is_recognised=False)), label, scopes
+        elif layer.children:
+            yield from _leaves(layer.children, (*scopes, (layer, label)), whole)
         elif layer.steps:
             yield layer, label, scopes
 
@@ -82,14 +112,22 @@ def _describe(
     found: dict[tuple[str, str], list[Trait]] = defaultdict(list)
     weights = dict.fromkeys(leaf.weights)
     sizes: list[Trait] = []
-    wiring = []
+    named: dict[tuple[str, str], list[Trait]] = defaultdict(list)
+    wiring, lacks_values = [], False
     for step in leaf.steps:
         own = _attributes(view, step) if step in computing else {}
         traits = [*own.items()]
-        for entry in flow.serving(step.inputs):
+        told = set()
+        for name, edge, numbers in integer_arguments(step):
+            if secrets.isdisjoint(it.wired.node for it in flow.serving([edge]) if it.wired):
+                told.add(edge)
+                named["", name].append(Trait(numbers[0] if len(numbers) == 1 else numbers))
+        for entry in flow.serving(it for it in step.inputs if it not in told):
             tensor = entry.wired.constant if entry.wired else None
             if not (entry.wired and tensor) or _is_weight(view, entry):
                 continue
+            is_small = 0 < (tensor.shape.size or 0) <= MAX_COMPARED_ELEMENTS
+            lacks_values |= is_small and not tensor.head
             is_array = "float" in tensor.dtype and tensor.shape.dims and tensor.shape.size
             if entry.wired.node in secrets:
                 traits.append((("", "key"), Trait(_compared(tensor), True)))
@@ -111,7 +149,12 @@ def _describe(
     # Arithmetic on integers may as well be on sizes.
     sizes += found.pop(("", "integers"), ())
     unit.traits = {key: _joined(traits) for key, traits in found.items()}
-    sized = {("", "sizes and axes"): _joined(sizes)} if sizes else {}
+    if (axis := softmax_axis(leaf)) is not None:
+        named["", AXIS].append(Trait(axis))
+    sized = {key: _in_turn(traits) for key, traits in named.items()}
+    sized |= {("", "sizes"): _joined(sizes)} if sizes else {}
+    if leaf.kind.is_recognised and not weights and (taken := leaf.steps[0].inputs):
+        unit.activation = activation_of(flow, leaf.steps, taken[0].source)
     if leaf.loop and leaf.loop.trips:
         sized["", "steps"] = Trait(leaf.loop.trips)
     outer = {edge for entry in leaf.entries for edge in entry.inputs if edge.source not in inside}
@@ -123,6 +166,7 @@ def _describe(
         output=(leaf.output.dtype, leaf.output.shape) if leaf.output else (None, None),
         taken=sorted({(it.dtype, it.shape) for it in outer if it.source in flow.data}, key=repr),
         scopes=scopes,
+        lacks_values=lacks_values,
     )
 
 
@@ -146,6 +190,14 @@ def _joined(traits: Iterable[Trait]) -> Trait:
         elif value is not None:
             items.append(value)  # type: ignore[arg-type]  # No node's trait is words.
     return Trait(tuple(items), any(it.is_private for it in distinct))
+
+
+def _in_turn(traits: Iterable[Trait]) -> Trait:
+    """Like `_joined`, but each list of numbers stays one."""
+    values = sorted({trait.value for trait in traits}, key=repr)
+    if len(values) == 1:
+        return Trait(values[0])
+    return Trait(" and ".join(str([*it] if isinstance(it, tuple) else it) for it in values))
 
 
 def _compared(tensor: Tensor) -> Tensor:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 #: "input" or "output", and its old name → the name of what the new graph has in its place.
 Renames = Mapping[tuple[str, str], str]
+#: The name of the change from TensorFlow to TensorFlow.js, or back.
+RUNTIME = "runtime"
 
 
 def end_name(end: Port | Terminal) -> str:

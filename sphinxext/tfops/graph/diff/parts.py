@@ -4,13 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from sphinxext.tfops.graph.diff.describing import has_layers, layer_units, node_units
+from sphinxext.tfops.graph.diff.describing import (
+    has_layers,
+    layer_units,
+    node_units,
+    unknown_leaves,
+)
 from sphinxext.tfops.graph.diff.differences import differences, is_resized
+from sphinxext.tfops.graph.diff.fusing import fused
 from sphinxext.tfops.graph.diff.matching import Key, Partners, pair_units
 from sphinxext.tfops.graph.diff.mending import mend
 from sphinxext.tfops.graph.diff.model import Change, Renames
 from sphinxext.tfops.graph.diff.units import Unit, without_counters
-from sphinxext.tfops.graph.diff.wiring import rewirings
+from sphinxext.tfops.graph.diff.wiring import rewirings, swapped_outputs
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import View
 
@@ -29,6 +35,8 @@ class Inside(NamedTuple):
     #: The layers that only follow a change before them, with other sizes.
     resized: int
     renames: Renames
+    #: How many parts were added, removed or rewired.
+    rearranged: int = 0
 
 
 def part_changes(old: View, new: View) -> Inside:
@@ -38,8 +46,10 @@ def part_changes(old: View, new: View) -> Inside:
             len({bool(it.parameters and it.parameters.are_variables) for it in (old, new)}) > 1
         )
         what = "layer"
-        before = layer_units(old, old.layers, counts_arrays=is_mixed)
-        after = layer_units(new, new.layers, counts_arrays=is_mixed)
+        before = layer_units(old, old.layers, unknown_leaves(new.layers), counts_arrays=is_mixed)
+        after = layer_units(new, new.layers, unknown_leaves(old.layers), counts_arrays=is_mixed)
+        if bool(old.program.graph.loaders) != bool(new.program.graph.loaders):
+            before, after = fused(before), fused(after)
     else:
         what, before, after = "node", node_units(old), node_units(new)
         is_mixed = False
@@ -52,9 +62,16 @@ def part_changes(old: View, new: View) -> Inside:
 
     best = by(_NAMINGS[0][0])
     for name_of, share in _NAMINGS[1:]:
-        if best.changes and len((other := by(name_of)).changes) <= share * len(best.changes):
+        if best.changes and _is_shorter(other := by(name_of), best, share):
             best = other
     return best
+
+
+def _is_shorter(one: Inside, other: Inside, share: float) -> bool:
+    """Many changed settings, which both have, must not hide that one has far less rewiring."""
+    if len(one.changes) <= share * len(other.changes):
+        return True
+    return len(one.changes) < len(other.changes) and one.rearranged <= share * other.rearranged
 
 
 def _exporter(view: View) -> tuple[bool, int]:
@@ -73,10 +90,13 @@ def _inside(
         if unit in gone:
             removed[last].append(gone[unit])
     rewired = rewirings(new, partner)
+    swapped = swapped_outputs(old, partner)
     changes, resized = removed[None], 0
     for unit in new:
         if unit in added:
             changes.append(added[unit])
+        elif unit in swapped:
+            changes.append(Change("changed", "output", unit.name, "", [swapped[unit]], True))
         elif earlier := partner.get(unit):
             found = differences(earlier, unit, is_same_exporter)
             found += [rewired[unit]] if unit in rewired else []
@@ -89,7 +109,7 @@ def _inside(
     renames: Renames = {
         (it.end, it.name): partner[it].name for it in old if it.end and it in partner
     }
-    return Inside(changes, resized, renames)
+    return Inside(changes, resized, renames, len(gone) + len(added) + len(rewired))
 
 
 def _unpaired(

@@ -18,6 +18,10 @@ def without_counters(name: str) -> str:
     return _COUNTER.sub("", name)
 
 
+def is_linear(kind: Kind) -> bool:
+    return kind.is_recognised and ("Dense" in kind.name or "Conv" in kind.name)
+
+
 class Trait(NamedTuple):
     value: Value | str
     is_private: bool = False
@@ -41,6 +45,8 @@ class Insides(NamedTuple):
     taken: Sequence[tuple[DType | None, Shape | None]]
     #: The scopes around it, from the outermost, each with its label.
     scopes: Sequence[tuple[Layer, str]]
+    #: The file doesn't hold the value of one of its small constants.
+    lacks_values: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +62,8 @@ class Unit:
     dtype: DType | None = None
     #: It only gives its input another type.
     is_cast: bool = False
+    #: The function that it applies, if that is all it does. Two kinds of layer may do the same.
+    activation: str = ""
     sources: list["Unit"] = field(default_factory=list)
     #: Whether the order of its sources means something.
     is_ordered: bool = True
@@ -70,7 +78,7 @@ class Unit:
     @property
     def likeness(self) -> Hashable:
         # As text, so that NaN equals itself.
-        return self.kind, repr(sorted(self.traits.items()))
+        return self.activation or self.kind, repr(sorted(self.traits.items()))
 
     def ported_sources(self) -> list[tuple["Unit", int]]:
         return [(it, port if self.is_ordered else 0) for port, it in enumerate(self.sources)]

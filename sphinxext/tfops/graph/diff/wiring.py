@@ -28,6 +28,17 @@ def rewirings(new: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
     return found
 
 
+def swapped_outputs(old: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
+    """The new model's outputs that hold what another has given up. A caller gets no error."""
+    moved = [it for it in old if it.end == "output" and is_rewired(it, partner)]
+    gave = {tuple(partner.get(source) for source in it.sources): it for it in moved}
+    return {
+        partner[it]: remark(f"now holds what {clipped(other.name, 100)} held")
+        for it in moved
+        if (other := gave.get(tuple(partner[it].sources)))
+    }
+
+
 def is_rewired(unit: Unit, partner: Partners) -> bool:
     return unit in partner and _differ(partner[unit].sources, unit.sources, unit, partner)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.diff import Diff
-from sphinxext.tfops.graph.diff.model import Change, Difference
+from sphinxext.tfops.graph.diff.model import RUNTIME, Change, Difference
 from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import View
 from sphinxext.tfops.render.content import Box, Content, Fold, Heading, Inline, Line, Span, code
@@ -20,7 +20,7 @@ _MAX_KINDS = 4
 _KERAS_SIGNATURES = {"serve", "serving_default"}
 
 
-def render_diff(diff: Diff, caption: Sequence[Content], strings: bool) -> Box:
+def render_diff(diff: Diff, strings: bool) -> Box:
     breaking = [change for change in diff.changes if change.is_breaking]
     inner = [change for change in diff.changes if change.label]
     harmless = [change for change in diff.changes if not (change.is_breaking or change.label)]
@@ -36,7 +36,7 @@ def render_diff(diff: Diff, caption: Sequence[Content], strings: bool) -> Box:
     if diff.old.view and diff.new.view and (totals := [*_totals(diff.old.view, diff.new.view)]):
         content += [Heading("Totals"), *totals]
     content.append(Line([" ".join(_remarks(diff))], "tf-quiet tf-remarks"))
-    return Box([*caption, Box(content, "tf-header")], "tf-graph tf-diff")
+    return Box([Box(content, "tf-header")], "tf-graph tf-diff")
 
 
 def _verdict(diff: Diff, breaking: int) -> str:
@@ -89,7 +89,8 @@ def _run_row(run: Sequence[Change]) -> Line:
 
 def _row(change: Change, strings: bool) -> Line:
     noun = "dependency" if change.what == "needs" else change.what
-    spans: list[Inline] = [] if noun in ("layer", "node") else [f"{noun} "]
+    is_plain = noun in ("layer", "node") or (change.what, change.name) == ("needs", RUNTIME)
+    spans: list[Inline] = [] if is_plain else [f"{noun} "]
     name = clipped(change.label or change.name)
     spans.append(name if change.what == "needs" else code(name, "tf-name"))
     if names := change.signatures:
@@ -137,7 +138,9 @@ def _totals(old: View, new: View) -> Iterator[Line]:
         if before or after:
             first, second = ("unknown" if it is None else words(it) for it in (before, after))
             text = f"{first} {noun}, as before" if before == after else f"{first} → {second} {noun}"
-            if before is not None and after is not None and before != after:
+            if after is None:
+                text = f"{first} {noun} → unknown"
+            elif before is not None and before != after:
                 text += f" ({'+' if after > before else '-'}{words(abs(after - before))})"
             yield Line([text], label=label)
 
