@@ -193,6 +193,20 @@ def test_a_scope_that_is_one_layer_in_only_one_model_is_not_removed_and_added():
     assert [row[:3] for row in rows(diff_of(old, new))] == [("changed", "layer", "own")]
 
 
+def test_a_wider_model_is_not_aligned_by_its_widths():
+    def model(widths, first):
+        x, before = (net := Net(-1, 4)).x, 4
+        for number, units in enumerate(widths, first):
+            name = f"dense_{number}"
+            x, before = net.dense(name, x, net.weight(f"{name}/kernel", before, units)), units
+            x = net.op(f"re_lu_{number}/Relu", "Relu", x)
+        net.dense("head", x, net.weight("head/kernel", before, 2))
+        return net
+
+    found = rows(diff_of(model((8, 16, 32, 64), 1), model((16, 32, 64, 128), 2)))
+    assert [row[3] for row in found] == [f"{it} → {2 * it} units" for it in (8, 16, 32, 64)]
+
+
 def test_shifted_names_are_set_aside_among_many_changed_layers():
     def model(units, first):
         x = (net := Net(-1, units)).x

@@ -22,6 +22,10 @@ def differences(old: Unit, new: Unit, is_same_exporter: bool) -> list[Difference
             return [*_traits(old.traits, new.traits)]
         if not is_same_exporter and (is_unfolded_norm(old, new) or is_unfolded_norm(new, old)):
             return []
+        # Without its constants, a layer may not be recognised.
+        is_unread = before and after and before.lacks_values != after.lacks_values
+        if is_unread and before and after and before.ops == after.ops:
+            return []
         return [Difference("", str(old.kind), str(new.kind))]
     if before is None or after is None:
         return [*_traits(old.traits, new.traits)]

@@ -11,12 +11,14 @@ Key = Callable[[Unit], Hashable]
 Partners = dict[Unit, Unit]
 
 
-def pair_units(old: Sequence[Unit], new: Sequence[Unit], name_of: Key) -> Partners:
+def pair_units(
+    old: Sequence[Unit], new: Sequence[Unit], name_of: Key, likeness_of: Key
+) -> Partners:
     """Both are in the order of `units.connected`. A unit whose `name_of` is empty has no name."""
     matching = _Matching(old, new)
     matching.pair_unique(lambda unit: (unit.end, unit.name) if unit.end else name_of(unit))
     numbers: dict[Hashable, int] = {}
-    likeness = {it: numbers.setdefault(it.likeness, len(numbers)) for it in (*old, *new)}
+    likeness = {it: numbers.setdefault(likeness_of(it), len(numbers)) for it in (*old, *new)}
     # All that lies before a change has the same past, and all after it the same future.
     past = matching.contexts(likeness, is_past=True)
     future = matching.contexts(likeness, is_past=False)

@@ -55,8 +55,8 @@ def part_changes(old: View, new: View) -> Inside:
         is_mixed = False
     is_same_exporter = not is_mixed and _exporter(old) == _exporter(new)
 
-    def by(name_of: Key) -> Inside:
-        partner = pair_units(before, after, name_of)
+    def by(name_of: Key, likeness_of: Key = lambda unit: unit.likeness) -> Inside:
+        partner = pair_units(before, after, name_of, likeness_of)
         mend(before, after, partner)
         return _inside(what, before, after, partner, is_same_exporter)
 
@@ -64,6 +64,10 @@ def part_changes(old: View, new: View) -> Inside:
     for name_of, share in _NAMINGS[1:]:
         if best.changes and _is_shorter(other := by(name_of), best, share):
             best = other
+    # In a wider model, a layer has the settings that a later one had.
+    if what == "layer" and best.rearranged:
+        other = by(lambda unit: "", lambda unit: unit.outline)
+        best = other if _is_shorter(other, best, 0.5) else best
     return best
 
 
@@ -71,7 +75,8 @@ def _is_shorter(one: Inside, other: Inside, share: float) -> bool:
     """Many changed settings, which both have, must not hide that one has far less rewiring."""
     if len(one.changes) <= share * len(other.changes):
         return True
-    return len(one.changes) < len(other.changes) and one.rearranged <= share * other.rearranged
+    lengths = [len(it.changes) + it.rearranged for it in (one, other)]
+    return lengths[0] < lengths[1] and one.rearranged <= share * other.rearranged
 
 
 def _exporter(view: View) -> tuple[bool, int]:

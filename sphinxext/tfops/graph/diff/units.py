@@ -80,6 +80,12 @@ class Unit:
         # As text, so that NaN equals itself.
         return self.activation or self.kind, repr(sorted(self.traits.items()))
 
+    @property
+    def outline(self) -> Hashable:
+        """What stays the same when a model is made wider or narrower."""
+        kind = self.kind
+        return kind.name, dict(kind.settings).get("kernel"), dict(kind.settings).get("stride")
+
     def ported_sources(self) -> list[tuple["Unit", int]]:
         return [(it, port if self.is_ordered else 0) for port, it in enumerate(self.sources)]
 
