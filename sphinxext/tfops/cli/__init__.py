@@ -1,5 +1,6 @@
 """The ``tfops`` command. Each subcommand's module is imported only when it runs."""
 
+import gc
 import importlib
 import io
 import os
@@ -16,6 +17,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A path that is not UTF-8 goes out as it came in.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    if argv is None:
+        # The process is ours. It keeps most of its objects, so a search for garbage finds little.
+        gc.set_threshold(100_000)
     arguments = parser().parse_args(argv)
     command = importlib.import_module(f"{__name__}.{arguments.command}")
     try:

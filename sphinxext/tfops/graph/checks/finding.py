@@ -54,7 +54,8 @@ def refusing(findings: Iterable[Finding]) -> list[Loader]:
 
 
 def loader_names(loaders: Iterable[Loader]) -> str:
-    return " and ".join("the C++ loader" if it is Loader.CPP else it for it in loaders)
+    names = {Loader.CPP: "the C++ loader", Loader.WEB_RUN: "the executor"}
+    return " and ".join(names.get(loader, loader) for loader in loaders)
 
 
 def quoted(name: str | bytes) -> str:
