@@ -45,6 +45,17 @@ def convolved(_, x):
     return tf.nn.conv2d(x, tf.ones([2, 2, 2, 4]), 1, "SAME")
 
 
+def letterboxed(then):
+    def build(_, x):
+        return convolved(_, then(tf.image.resize_with_pad(x, 8, 8)))
+
+    return build
+
+
+def spectrogram_image(_, x):
+    return tf.abs(tf.signal.stft(x, 8, 4))[..., None]
+
+
 def dilated(rank):
     kernel = [2] * rank + [3, 4]
     return lambda _, x: tf.nn.convolution(x, tf.ones(kernel), dilations=2, padding="SAME")
@@ -119,6 +130,16 @@ MODELS = {
     "dilated in 3D": ("BatchToSpaceND SpaceToBatchND", dilated(3), [None, 4, 4, 4, 3]),
     "open channels": ("Conv2D", convolved, [1, 4, 4, None]),
     "channels first in 3D": ("Conv3D", lambda _, x: tf.nn.conv3d(x, tf.ones([2] * 5), [1] * 5, "SAME", "NCDHW"), [2] * 5),
+    "letterbox": ("Conv2D", letterboxed(lambda x: x / 255), [1, None, None, 2]),
+    "letterbox of a fixed size": ("", letterboxed(lambda x: x / 255), [None, 4, 6, 2]),
+    "letterbox less a mean": ("", letterboxed(lambda x: x - [1.0, 2]), [1, None, None, 2]),
+    "letterbox reshaped": ("", letterboxed(lambda x: tf.reshape(x, [1, 8, 8, 2])), [1, None, None, 2]),
+    "new axis, one open size": ("", lambda _, x: x[:, None, :], ROWS),
+    "new axis, two open sizes": ("StridedSlice", lambda _, x: x[:, None, :], [None, None]),
+    "new axis after an ellipsis": ("StridedSlice", lambda _, x: x[..., None], [None, None]),
+    "new axis, few indices": ("", lambda _, x: x[:, None], [None, None]),
+    "new axis on frames": ("StridedSlice", spectrogram_image, [None, 32]),
+    "new axis on frames of one clip": ("", spectrogram_image, [1, 32]),
     "labels": ("", lambda _, x: tf.gather(["a", "b"], x), [None], "int32"),
     "rows of strings": ("GatherV2", lambda _, x: tf.gather([["a"], ["b"]], x), [None], "int32"),
     "angles": ("", lambda _, x: tf.atan2(x, x + 1), ROWS),
@@ -157,6 +178,13 @@ def test_only_small_quantized_weights_fold_in_a_frozen_graph(count, blockers, tm
     graph_def = in_style("frames", lambda x: dequantized(count)(None, x), [None, 1])
     (tmp_path / "graph.pb").write_bytes(graph_def.SerializeToString())
     assert agreed_blockers(tmp_path / "graph.pb", inputs=["x0"], outputs=["y"]) == blockers
+
+
+def test_a_custom_op_is_refused(tmp_path):
+    graph_def = in_style("frames", tf.tanh, ROWS)
+    next(node for node in graph_def.node if node.op == "Tanh").op = "Warp"
+    (tmp_path / "graph.pb").write_bytes(graph_def.SerializeToString())
+    assert agreed_blockers(tmp_path / "graph.pb", inputs=["x0"], outputs=["y"]) == "Warp"
 
 
 def test_a_type_that_no_probe_has_is_unknown(tmp_path):

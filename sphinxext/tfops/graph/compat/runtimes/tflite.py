@@ -5,6 +5,7 @@ from functools import partial
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
 from sphinxext.tfops.graph.compat.runtimes.tflite_fusions import is_fused
+from sphinxext.tfops.graph.compat.runtimes.tflite_sizes import loses_channels, open_size_count
 from sphinxext.tfops.graph.compat.runtimes.work import Work
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
@@ -12,6 +13,7 @@ from sphinxext.tfops.graph.ops.runtimes import tflite
 from sphinxext.tfops.graph.shapes.facts import Dims
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry, View
 from sphinxext.tfops.graph.walks import reach
+from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.runtimes import Standing, setting_case, support
 from sphinxext.tfops.values import DType
 
@@ -29,6 +31,8 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
             found.append(Judgement(entry, Standing.SELECT, reason))
         if entry.op == tflite.NEEDS_EQUAL_SHAPES and len({it.shape for it in entry.inputs}) > 1:
             found.append(Judgement(entry, Standing.REFUSED, "on tensors of different shapes"))
+        if not bundled.op(entry.op) and not support("tflite").of(entry.op):
+            found.append(Judgement(entry, Standing.REFUSED, "as a custom op"))
         yield max(found, key=lambda one: one.standing)
 
 
@@ -150,11 +154,26 @@ def _why_selected(work: Work, entry: Entry) -> str:
         axis = 1 if is_channels_first else 3
         if not _is_fixed(dims and dims[axis : axis + 1]):
             return "with an open number of channels"
+        if not is_channels_first and loses_channels(work, entry.inputs[0]):
+            return "after padding by a computed amount, which hides the number of channels"
+    if op == tflite.SLICE and _needs_reshape(entry) and open_size_count(work, entry.inputs[0]) > 1:
+        return "with a new axis, where the converter sees several open sizes"
     if most := tflite.MAX_RANKS.get(op):
         edges = (entry.inputs[0], Edge(entry, 0))
         if any(len(edge.fact.dims or ()) > most for edge in edges):
             return f"on more than {most} axes"
     return ""
+
+
+def _needs_reshape(entry: Entry) -> bool:
+    """The built-in slice adds axes itself only if it has no more indices than the input's rank."""
+    assert entry.wired
+    if not entry.wired.attr(tflite.NEW_AXES):
+        return False
+    rank = len(entry.inputs[0].fact.dims or ())
+    counts = (count for begin in entry.inputs[1:2] for count in begin.fact.dims or ())
+    has_more = any(isinstance(count, int) and count > rank for count in counts)
+    return has_more or bool(entry.wired.attr(tflite.ELLIPSIS))
 
 
 def _why_list_is_selected(work: Work, entry: Entry) -> str:

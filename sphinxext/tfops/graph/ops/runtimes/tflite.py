@@ -26,6 +26,12 @@ NEED_SIZES = ops(
 )
 #: The number of channels tells the converter how many groups they have.
 CONVOLUTIONS = ops("Conv2D DepthwiseConv2dNative")
+#: The converter works shapes out anew, and so is blind to what `set_shape` said of their results.
+PADS = ops("Pad PadV2 MirrorPad")
+RESHAPE, SHAPE_SPLIT = "Reshape", "SplitV"
+RESTATE_SIZES = ops("Reshape EnsureShape Slice BroadcastTo")
+#: Its new axes become a reshape, which can leave only one size open.
+SLICE, NEW_AXES, ELLIPSIS = "StridedSlice", "new_axis_mask", "ellipsis_mask"
 #: Around a convolution these become its dilation, whatever their paddings.
 TO_BATCH, FROM_BATCH = "SpaceToBatchND", "BatchToSpaceND"
 WITHIN_DILATION = CONVOLUTIONS | ops("ExpandDims Squeeze BiasAdd Pad")
