@@ -57,13 +57,14 @@ def test_other_builders_give_the_verdict(project, builder):
     build = project.build(builder)
     files = [path for path in build.out.iterdir() if path.suffix in (".txt", ".tex", ".1")]
     assert build.warnings == []
-    assert any("stopped by StringLower" in path.read_text() for path in files)
+    assert any("stopped by Placeholder, StringLower" in path.read_text() for path in files)
 
 
 def test_a_misspelt_runtime_gets_one_warning(project):
     project.page("index", project.directive("tf-graph", "", PLAIN, runtimes="tensorrt"))
-    (warning,) = project.build().warnings
-    assert "the runtimes are tflite, tfjs, onnx and xla" in warning
+    log = "\n".join(project.build().warnings)
+    assert (log.count("ERROR"), log.count("WARNING")) == (1, 0)
+    assert "the runtimes are tflite, tfjs, onnx and xla" in log
 
 
 def test_check_exits_with_1_only_for_a_runtime_that_was_asked_about(check):
@@ -82,6 +83,21 @@ def test_only_what_the_outputs_need_is_weighed(check):
 def test_a_choice_of_outputs_needs_a_runtime(check):
     status, _, err = check(PLAIN, "--outputs", "soft/Softplus")
     assert (status, "only bears on --runtimes" in err) == (2, True)
+
+
+def test_a_tensorflow_js_model_is_weighed_only_for_tensorflow_js(project, tmp_path, capsys):
+    x = {"name": "x", "op": "Placeholder", "attr": {"dtype": {"type": "DT_FLOAT"}}}
+    y = {"name": "y", "op": "Relu", "input": ["x"], "attr": {"T": {"type": "DT_FLOAT"}}}
+    path = tmp_path / "model.json"
+    topology = {"node": [x, y], "versions": {}}
+    path.write_text(json.dumps({"format": "graph-model", "modelTopology": topology}))
+    advice = "for TensorFlow Lite, give the model it was made from"
+    assert main(["check", str(path), "--runtimes", "tfjs"]) == 0
+    assert main(["check", str(path), "--runtimes", "tflite"]) == 2
+    assert advice in capsys.readouterr().err
+    project.page("index", project.directive("tf-graph", f"/{path}", runtimes="tflite"))
+    (warning,) = project.build().warnings
+    assert advice in warning
 
 
 def test_an_entry_says_where_its_op_runs(project):

@@ -11,7 +11,7 @@ from sphinxext.tfops.values import and_more, clipped
 
 def runtime_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
     for verdict in verdicts:
-        yield f"{RUNTIMES[verdict.runtime]}: {in_short(verdict)} {source_of(verdict)}"
+        yield f"{RUNTIMES[verdict.runtime]}: {in_short(verdict)} (from {source_of(verdict)})"
         for one in verdict.obstacles:
             what = f"{clipped(one.op)} {one.reason.replace('`', '')}".strip()
             places = ", ".join(clipped(place.name) for place in one.places[:MAX_PLACES])

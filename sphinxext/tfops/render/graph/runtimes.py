@@ -23,7 +23,7 @@ def runtime_rows(context: GraphContext) -> Iterator[Content]:
             yield Fold(short.content, [*_obstacle_lines(context, verdict)], "tf-more tf-runtime")
         else:
             yield short._replace(
-                content=[*short.content, " ", Span(source_of(verdict), "tf-quiet")]
+                content=[*short.content, " ", Span(f"(from {source_of(verdict)})", "tf-quiet")]
             )
 
 
@@ -49,15 +49,18 @@ def _obstacle_lines(context: GraphContext, verdict: Verdict) -> Iterator[Line]:
         yield Line([op, *reason, ", in ", *_places(context, one)], label=LABELS[one.standing])
     if more := and_more(len(verdict.obstacles), MAX_OBSTACLES):
         yield Line([more.strip()], label="")
-    yield Line([Span(source_of(verdict), "tf-quiet")], label="")
+    yield Line([Span(source_of(verdict), "tf-quiet")], label="source")
 
 
 def _places(context: GraphContext, obstacle: Obstacle) -> Iterator[Inline]:
     found = obstacle.places
-    yield from joined(code(clipped(it.name), link=context.link(it)) for it in found[:MAX_PLACES])
+    yield from joined(
+        code(clipped(it.name), link=context.link(it) if context.view.shows_layers else None)
+        for it in found[:MAX_PLACES]
+    )
     yield and_more(len(found), MAX_PLACES)
 
 
 def source_of(verdict: Verdict) -> str:
     found = support(verdict.runtime)
-    return f"({found.converter}, as tried on {found.date})"
+    return f"trials of ops with {found.converter}, {found.date}"

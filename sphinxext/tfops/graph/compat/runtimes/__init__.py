@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from sphinxext.tfops.errors import ChoiceError
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.views.model import Entry, View
 from sphinxext.tfops.graph.views.trace import ExpansionError
+from sphinxext.tfops.options import RUNTIMES
 from sphinxext.tfops.registry.runtimes import Standing
 
 
@@ -34,8 +36,18 @@ class Verdict(NamedTuple):
         return self.ops(Standing.SELECT, Standing.REFUSED)
 
 
+def check_runtimes(view: View, given: Mapping[str, Any]) -> None:
+    """Raises ChoiceError: a TensorFlow.js model has fused ops that no other trial has met."""
+    others = [RUNTIMES[runtime] for runtime in given.get("runtimes", ()) if runtime != "tfjs"]
+    if others and not view.program.graph.loaders:
+        raise ChoiceError(
+            f"is a TensorFlow.js model; for {others[0]}, give the model it was made from"
+        )
+
+
 def verdicts_on(view: View, given: Mapping[str, Any]) -> list[Verdict]:
     """For the runtimes that these options ask about. Raises InputError."""
+    check_runtimes(view, given)
     return [verdict_on(view, runtime) for runtime in dict.fromkeys(given.get("runtimes", ()))]
 
 
