@@ -1,6 +1,6 @@
 """How many layers become few rows."""
 
-from layer_graphs import Net, top_rows
+from layer_graphs import Net, integers, top_rows
 
 
 def residual(names, size=lambda index: 3):
@@ -74,3 +74,13 @@ def test_units_that_number_their_own_parts_alike_stay_apart():
         y = net.dense(f"part_2_cell{index}", net.dense(f"part_1_cell{index}", x))
         x = net.op(f"add_{index}/add", "AddV2", x, y)
     assert [kind for _, kind in top_rows(net.view())] == ["2 Dense, residual"] * 12
+
+
+def test_a_block_is_named_from_its_first_product_though_the_file_has_no_weights():
+    net = Net(-1, -1, -1, 4)
+    x = net.x
+    for index in range(60):
+        x = net.op(f"n{index}/Conv2D", "Conv2D", x, x, strides=integers(1, index + 1, 1, 1))
+        x = net.op(f"relu{index}/Relu", "Relu", x)
+    labels = [label for label, _ in top_rows(net.view())]
+    assert [label.partition(" ")[0] for label in labels[:2]] == ["n0", "n3"]

@@ -150,3 +150,48 @@ def test_a_product_in_a_scope_of_its_own_keeps_its_bias():
     x = net.op("first/BiasAdd", "BiasAdd", net.dense("first/inner", net.x), net.weight("bias", 4))
     net.dense("last", x)
     assert leaf_rows(net.view()) == [("first", "Dense, 4 units"), ("last", "Dense, 4 units")]
+
+
+def test_a_guard_or_a_clip_is_no_activation(tf, tmp_path):
+    cases = {
+        "nudged": (lambda x: x + 1e-7, "AddV2"),
+        "floored": (lambda x: tf.maximum(x, 1e-7), "Maximum"),
+        "pixels": (lambda x: tf.clip_by_value(x, 0.0, 255.0), "Minimum, Maximum"),
+        "capped": (lambda x: tf.minimum(tf.nn.relu(x), 20.0), "ReLU, up to 20"),
+        "rectified": (lambda x: tf.maximum(x, 0.0), "ReLU"),
+        "leaky": (lambda x: tf.maximum(x, 0.3 * x), "LeakyReLU"),
+    }
+
+    def model(x):
+        x = x @ tf.ones([4, 4])
+        for name, (function, _) in cases.items():
+            with tf.name_scope(name):
+                x = function(x)
+        return x
+
+    rows = leaf_rows(frozen(tf, tmp_path, model, None, 4))
+    assert rows[1:] == [(name, kind) for name, (_, kind) in cases.items()]
+
+
+def test_dense_layers_in_a_loop_are_not_recurrent(tf, tmp_path):
+    def model(x):
+        first, second = (tf.constant(value, shape=[4, 4]) for value in (1.0, 2.0))
+        with tf.name_scope("refine"):
+            for _ in tf.range(3):
+                x = x + tf.tanh(x @ first) @ second
+        return x
+
+    kinds = [kind for _, kind in leaf_rows(frozen(tf, tmp_path, model, 2, 4))]
+    assert kinds == ["Dense, 4 units, tanh", "Dense, 4 units", "Add"]
+
+
+@pytest.mark.parametrize("prefix", ["tf.math.", "tf_op_layer_"])
+def test_ops_that_keras_2_wraps_one_by_one_make_a_layer(prefix):
+    net = Net(-1, 8, 8, 4)
+    x = net.op(f"{prefix}add/Add", "AddV2", net.conv(f"{prefix}conv", net.x), net.weight("b", 4))
+    x = net.op(f"{prefix}mul/Mul", "Mul", x, net.op(f"{prefix}gate/Sigmoid", "Sigmoid", x))
+    net.op(f"{prefix}sin/Sin", "Sin", x)
+    assert leaf_rows(net.view()) == [
+        (f"{prefix}conv", "Conv2D 3×3, 4 filters, swish"),
+        (f"{prefix}sin", "Sin"),
+    ]

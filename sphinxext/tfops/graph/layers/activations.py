@@ -9,9 +9,14 @@ from sphinxext.tfops.graph.ops.layer_parts import elu, relu6, selu, sigmoid, sof
 from sphinxext.tfops.graph.views.model import Edge, Entry
 
 PRELU = "prelu"
+#: The greatest value follows.
+CAPPED_RELU = "relu up to "
 _POINTS = (-7.3, -2.6, -1.3, -0.4, 0.2, 0.9, 2.7, 7.5)
 #: Stands for every element of a learned slope.
 _SLOPE = 0.37
+#: Anything steeper may be the identity, nudged by a tiny constant.
+_MAX_SLOPE = 0.99
+_FAR = 1e9
 _MAX_STEPS, _MAX_DEPTH = 16, 24
 _KNOWN: dict[str, Callable[[float], float]] = {
     "relu": lambda x: max(x, 0),
@@ -46,19 +51,28 @@ def activation_of(flow: Dataflow, steps: Sequence[Entry], start: Entry) -> str:
         return "softmax"
     if not ops or len(ops) > _MAX_STEPS or not layer_parts.ELEMENTWISE.keys() >= {*ops}:
         return ""
-    try:
-        found = [_value(flow, Edge(steps[-1], 0), {start: x}, _MAX_DEPTH) for x in _POINTS]
-    except (_NotElementwiseError, ArithmeticError, TypeError, ValueError):
-        return ""
+
+    def at(x: float) -> float:
+        try:
+            return _value(flow, Edge(steps[-1], 0), {start: x}, _MAX_DEPTH)
+        except (_NotElementwiseError, ArithmeticError, TypeError, ValueError):
+            return math.nan
+
+    found = [*map(at, _POINTS)]
 
     def matches(values: Sequence[float]) -> bool:
         return all(abs(one - other) < 1e-3 for one, other in zip(found, values, strict=True))
 
     slope = found[0] / _POINTS[0]
-    is_leaky = 0 < slope < 1 and matches([x if x > 0 else slope * x for x in _POINTS])
+    is_leaky = 0 < slope < _MAX_SLOPE and matches([x if x > 0 else slope * x for x in _POINTS])
     if any(map(flow.weights_of, steps)):
         return PRELU if is_leaky and math.isclose(slope, _SLOPE) else ""
     known = next((name for name, values in _TABLE.items() if matches(values)), "")
+    if known == "relu" and at(-1) != 0:
+        return ""  # A floor just above zero guards a logarithm or a division.
+    if known == "relu" and (most := at(_FAR)) < _FAR:
+        # Without a rectifier, it keeps values such as pixels in their range.
+        return f"{CAPPED_RELU}{most:g}" if layer_parts.RELU in ops else ""
     return known or (
         "leaky_relu" if is_leaky else "hard_sigmoid" if matches(_OLD_HARD_SIGMOID) else ""
     )

@@ -29,7 +29,7 @@ class Layers:
 
     def behind(self, terminal: Terminal) -> list[Layer | Entry]:
         """The layers, or the inputs, that an output comes from."""
-        found = (it for edge in terminal.edges for it in self.flow.origins(edge.source))
+        found = (it for edge in terminal.edges for it in self.flow.origins(edge))
         return [*dict.fromkeys(self.home.get(entry, entry) for entry in found)]
 
 

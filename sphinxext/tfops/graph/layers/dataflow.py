@@ -1,7 +1,7 @@
 """Tells the nodes that work on a model's data from those that only serve them."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from sphinxext.tfops.graph.ops import layer_parts, traits
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
@@ -41,6 +41,7 @@ class Dataflow:
         )
         #: For each data entry, the nearest steps and inputs that it takes data from.
         self.sources: dict[Entry, list[Entry]] = {}
+        self._port_sources: dict[Edge, list[Entry]] = {}
         self.users: dict[Entry, list[Entry]] = defaultdict(list)
         #: The data entries that do more than carry a tensor along, in order.
         self.steps: list[Entry] = []
@@ -111,13 +112,10 @@ class Dataflow:
         )
 
     def _place(self, entry: Entry) -> None:
-        sources: dict[Entry, None] = {}
-        for source, _ in self.feeds[entry]:
-            if source in self._is_step or source in self.inputs:
-                sources[source] = None
-            else:
-                sources.update(dict.fromkeys(self.sources.get(source, ())[:_MAX_SOURCES]))
-        self.sources[entry] = [*sources]
+        self.sources[entry] = sources = self._behind(self.feeds[entry])
+        if entry.blocks and entry not in self.inputs:
+            for port, found in enumerate(self._sources_by_port(entry)):
+                self._port_sources[Edge(entry, port)] = found
         is_own_work = entry.wired and not (entry.blocks or entry.folded or entry in self.inputs)
         if is_own_work and not layer_parts.is_carrier(entry.op):
             self.steps.append(entry)
@@ -125,10 +123,34 @@ class Dataflow:
             for source in sources:
                 self.users[source].append(entry)
 
-    def origins(self, entry: Entry) -> list[Entry]:
-        """The entry itself if it is a step or an input, else those whose data it carries."""
-        is_own = entry in self._is_step or entry in self.inputs
-        return [entry] if is_own else self.sources.get(entry, [])
+    def _sources_by_port(self, owner: Entry) -> Iterator[list[Entry]]:
+        """A result comes from what the bodies return for it, and from what steers them."""
+        if owner.op in traits.LOOPS:
+            bodies = owner.blocks[-1:]
+            steering = [edge for block in owner.blocks[:-1] for _, edge in block.returns[:1]]
+            # A state that nothing takes after the loop is there for the later rounds.
+            steering += [
+                last
+                for port, (first, (_, last)) in enumerate(
+                    zip(owner.inputs, bodies[0].returns, strict=False)
+                )
+                if port not in owner.consumers and self.origins(first) != self.origins(last)
+            ]
+        else:
+            bodies, steering = owner.blocks, owner.inputs[:1]
+        shared = self._behind(steering)[:_MAX_SOURCES]
+        for returned in zip(*(block.returns for block in bodies), strict=False):
+            yield [*dict.fromkeys([*self._behind(edge for _, edge in returned), *shared])]
+
+    def _behind(self, edges: Iterable[Edge]) -> list[Entry]:
+        return [*{it: None for edge in edges for it in self.origins(edge)[:_MAX_SOURCES]}]
+
+    def origins(self, edge: Edge) -> list[Entry]:
+        """Its source if that is a step or an input, else those whose data it carries."""
+        entry = edge.source
+        if entry in self._is_step or entry in self.inputs:
+            return [entry]
+        return self._port_sources.get(edge) or self.sources.get(entry, [])
 
     def serving(self, edges: Iterable[Edge]) -> list[Entry]:
         """The entries that these tensors are made of, as far as no data goes into them."""

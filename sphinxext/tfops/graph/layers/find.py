@@ -33,14 +33,23 @@ def find_layers(flow: Dataflow) -> list[Layer]:
 def _inside(flow: Dataflow, scope: Scope) -> list[Layer]:
     steps: dict[Layer, Sequence[Entry]] = {}
     plain = set()
+    wrapped = {inner.steps[0]: inner for inner in scope.inner if inner.wraps_one_op}
+    runs = [*loose_runs(flow, sorted([*scope.loose, *wrapped], key=flow.position.__getitem__))]
+    runs = [(run, kind) for run, kind in runs if len(run) > 1 or run[0] not in wrapped]
+    joined = {step for run, _ in runs for step in run}
     for inner in scope.inner:
-        steps[layer := _layer(flow, inner)] = inner.steps
-        if inner.has_own_node and not inner.loops and _is_plain(layer):
-            plain.add(layer)
-    for run, kind in loose_runs(flow, [*scope.loose]):
+        if inner.steps[0] not in joined:
+            steps[layer := _layer(flow, inner)] = inner.steps
+            if inner.has_own_node and not inner.loops and _is_plain(layer):
+                plain.add(layer)
+    for run, kind in runs:
         main = next(filter(flow.weights_of, run), run[0])
-        label = scope.names.claim(scope.loose[main] or main.op.replace("/", "|") or "(unnamed)")
-        steps[layer := Layer(scope.name_for(label), label, kind, steps=run)] = run
+        if main in wrapped:
+            name, label = wrapped[main].name, wrapped[main].label
+        else:
+            label = scope.names.claim(scope.loose[main] or main.op.replace("/", "|") or "(unnamed)")
+            name = scope.name_for(label)
+        steps[layer := Layer(name, label, kind, steps=run)] = run
         if _is_plain(layer) and flow.anchors.isdisjoint(run):
             plain.add(layer)
     layers = reading_order(flow, steps, plain)

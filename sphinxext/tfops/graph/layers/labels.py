@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.ops import layer_parts
 
+_PRODUCTS = frozenset({*layer_parts.CONVOLUTIONS, *layer_parts.PRODUCTS})
 _MAX_LENGTH = 40
 _ELLIPSIS = " …"
 _BREAK = re.compile(r"[_/-]")
@@ -82,7 +84,9 @@ def block_label(run: Sequence[Layer], starts: Counter[str]) -> str:
 def _leads(layer: Layer) -> bool:
     is_minor = layer.kind.is_recognised and "Normalization" in layer.kind.name
     has_weights = layer.kind.is_recognised and (layer.weights or layer.shares_with)
-    return bool(layer.children or has_weights or layer.multiply_adds) and not is_minor
+    # A file may hold no weights, and an unknown size leaves no count.
+    has_product = any(step.op in _PRODUCTS for step in layer.steps)
+    return bool(layer.children or has_weights or has_product) and not is_minor
 
 
 def _stem(layers: Sequence[Layer], starts: Counter[str]) -> str:

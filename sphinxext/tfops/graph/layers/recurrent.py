@@ -9,6 +9,7 @@ from sphinxext.tfops.graph.layers.model import Kind, Layer, walk
 from sphinxext.tfops.graph.layers.run import Run, counted_setting, dims_of, weight_dims
 from sphinxext.tfops.graph.ops import layer_parts as parts
 from sphinxext.tfops.graph.views.model import Edge
+from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.values import text_of
 
 #: The scopes of a bidirectional layer's halves, in TensorFlow 1 and in Keras.
@@ -163,11 +164,15 @@ def _simple_units(run: Run, kernels: Sequence[_Dims]) -> int:
         is_cell = run.has(parts.CONCATS) and rows > units and run.ops[parts.TANH] > 0
     else:
         is_pair = len(kernels) == 2 and kernels[1][1] == units and (units, units) in kernels
-        is_cell = is_pair and _adds_two_tensors(run)
+        is_cell = is_pair and _are_side_by_side(run)
     return units if is_cell else 0
 
 
-def _adds_two_tensors(run: Run) -> bool:
-    """The input's product meets the state's in a sum, where stacked dense layers have none."""
-    data = run.flow.data
-    return any(sum(it.source in data for it in step.inputs) > 1 for step in run.of(parts.ADDS))
+def _are_side_by_side(run: Run) -> bool:
+    """The products of input and state meet in a sum. Of stacked layers, one feeds the other."""
+    flow, inside = run.flow, {*run.steps}
+    if len(run.anchors) == 2:
+        first, second = run.anchors
+        if first in reach([second], lambda step: filter(inside.__contains__, flow.sources[step])):
+            return False
+    return any(sum(it.source in flow.data for it in step.inputs) > 1 for step in run.of(parts.ADDS))

@@ -45,6 +45,11 @@ class Scope:
         """Whether a function of TensorFlow opened it, and not the model's author."""
         return self.has_own_node or _HELPER.fullmatch(self.label[:100]) is not None
 
+    @property
+    def wraps_one_op(self) -> bool:
+        """Keras 2 makes a layer of each op that is called on its tensors, as converters do."""
+        return len(self.steps) == 1 and self.label.startswith(("tf.", "tf_op_layer_"))
+
     def name_for(self, label: str) -> str:
         return f"{self.name}/{label}" if self.name else label
 

@@ -1,6 +1,6 @@
 """Recognises the layers that have no weights."""
 
-from sphinxext.tfops.graph.layers.activations import activation_of
+from sphinxext.tfops.graph.layers.activations import CAPPED_RELU, activation_of
 from sphinxext.tfops.graph.layers.linear import kept_axes, spatial, window_settings
 from sphinxext.tfops.graph.layers.model import Kind
 from sphinxext.tfops.graph.layers.run import Run, constants, dims_of, integers
@@ -26,6 +26,8 @@ def weightless(run: Run) -> Kind | None:
     if run.input and (name := activation_of(run.flow, run.steps, run.input.source)):
         if name == "exponential" and not run.label:
             return None  # A loose one is more often plain arithmetic.
+        if name.startswith(CAPPED_RELU):
+            return Kind("ReLU", (("maximum", f"up to {name.removeprefix(CAPPED_RELU)}"),))
         general = Kind("Activation", activation=name)
         return general if run.is_named("activation") else _ACTIVATION_LAYERS.get(name, general)
     # Loose ops of these kinds may be for anything.

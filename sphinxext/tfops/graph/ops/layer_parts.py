@@ -99,6 +99,7 @@ TEXT_SPLITS = ops("StringSplit StringSplitV2")
 LOOKUPS = ops("LookupTableFind LookupTableFindV2")
 HASHES = ops("StringToHashBucketFast StringToHashBucketStrong StringToHashBucket")
 SHARDING = ops("DynamicPartition DynamicStitch ParallelDynamicStitch")
+RELU = "Relu"
 STRIDED_SLICE, STACK, SUM = "StridedSlice", "Pack", "Sum"
 #: All that a normalisation applies to its data.
 NORMALISING = (
@@ -162,7 +163,7 @@ ELEMENTWISE: dict[str, Callable[..., float]] = {
     **dict.fromkeys(ADDS, lambda *terms: sum(terms)),
     **dict.fromkeys(DIVIDES, operator.truediv),
     **dict.fromkeys(("Select", "SelectV2"), lambda test, yes, no: yes if test else no),
-    **dict.fromkeys(("Relu", "QuantizedRelu"), lambda x, *_: max(x, 0)),
+    **dict.fromkeys((RELU, "QuantizedRelu"), lambda x, *_: max(x, 0)),
     **{MULTIPLY: operator.mul, SUBTRACT: operator.sub, "Neg": operator.neg, "Pow": math.pow},
     **{"Greater": operator.gt, "GreaterEqual": operator.ge},
     **{"Less": operator.lt, "LessEqual": operator.le},

@@ -74,7 +74,7 @@ def _connected(layers: Layers, shown: dict[Layer, _Frames]) -> Sketch:
             passing[step] = {tail: None for some in tails for tail in some}
     outputs = [Box(side=OUTPUT, terminals=(terminal,)) for terminal in layers.outputs]
     for box in outputs:
-        point((it for edge in box.terminals[0].edges for it in flow.origins(edge.source)), box)
+        point((it for edge in box.terminals[0].edges for it in flow.origins(edge)), box)
     inner = (box for parts in boxes.values() for box in parts)
     return Sketch([*inputs, *inner, *outputs], [*arrows]).ordered()
 
