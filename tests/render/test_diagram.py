@@ -173,3 +173,11 @@ def test_a_loop_reads_as_one_closed_and_opened(project, tf):
     opened = project.graph("g.pb", outputs="y", depth=2)
     assert len(opened.select(".tf-frame.tf-looped")) == 1
     assert "a loop of 7 steps" in text_of(opened.select_one(".tf-frame-title"))
+
+
+def test_a_box_leaves_out_a_shape_that_tells_no_size(project):
+    graph = Wiring()
+    for _ in range(4):
+        graph.graph_def.node[0].attr["shape"].shape.dim.add(size=-1)
+    graph.add("Sin", "x", name="wave")
+    assert boxes(drawn(project, graph))[:2] == ["x:0 · input · float32[?,?,?,?]", "wave · Sin"]

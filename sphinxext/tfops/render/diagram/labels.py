@@ -15,6 +15,8 @@ from sphinxext.tfops.render.values import type_text
 from sphinxext.tfops.values import and_more, clipped, counted
 
 _MAX_LIST_LENGTH = 44
+#: A box has no room for a shape that tells no size.
+_NO_SIZES = re.compile(r"\[(…|\?(,\?){2,})\]$")
 #: By the kind of a layer.
 _COLOURS = {
     "norm": r".*Normalization",
@@ -80,7 +82,7 @@ def _layer(layer: Layer, holders: Mapping[Layer, Layer], *remarks: str) -> Label
         remarks += (f"with {_loop_text(loops[0])}" if len(loops) == 1 else "with loops",)
     remark = "; ".join(filter(None, [*remarks, *_sharing(layer, holders)]))
     name, kind = clipped(layer.label, 120), _kind_text(layer)
-    shape = output_text(layer).removesuffix("[…]")
+    shape = _NO_SIZES.sub("", output_text(layer))
     return Label(
         name, "" if kind == name else kind, shape, remark, _colour(layer), bool(layer.loop)
     )

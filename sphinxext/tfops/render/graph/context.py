@@ -11,6 +11,7 @@ from sphinxext.tfops.graph.checks.finding import Finding
 from sphinxext.tfops.graph.compat.runtimes import Verdict
 from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.privacy import key_constants
 from sphinxext.tfops.graph.views.model import FILTERED, Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.graph.views.naming import UniqueNames
@@ -184,10 +185,13 @@ class GraphContext:
                 name = code(clipped(terminal.key or terminal.tensors[0]), link=Link(f"#{anchor}"))
                 for edge in self._as_listed(terminal):
                     exits[edge].append(Span(["the output ", name]))
-        nested = (block for entry in self.view.listed for block in entry.blocks)
-        for block in (*self.view.functions.values(), *nested):
-            for result, edge in block.returns:
-                exits[edge].append(Span(["the result ", code(clipped(result))]))
+        returns = [it for block in self.view.functions.values() for it in block.returns]
+        for entry in self.view.listed:
+            # A loop's body hands back unchanged what it only reads.
+            read = {*entry.inputs} if entry.op in traits.LOOPS and entry.blocks else set()
+            returns += [it for block in entry.blocks for it in block.returns if it[1] not in read]
+        for result, edge in returns:
+            exits[edge].append(Span(["the result ", code(clipped(result))]))
         return dict(exits)
 
     def _as_listed(self, terminal: Terminal) -> Iterator[Edge]:

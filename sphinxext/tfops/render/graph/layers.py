@@ -1,5 +1,6 @@
 """The layer table. Each row opens on the layers inside it, or on its weights and nodes."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.layers.model import Layer, total_cost
@@ -21,6 +22,8 @@ from sphinxext.tfops.render.graph.listing import layer_nodes
 from sphinxext.tfops.render.values import type_text, value_count
 from sphinxext.tfops.values import clipped, counted, rounded_count
 
+#: "2 BatchNormalization", which a line's end should not part.
+_COUNTED = re.compile(r"((?<![^ (])\d[\d,]* \w+,?)")
 _COLUMNS = (
     Column("Layer", 25),
     Column("Kind", 32),
@@ -94,7 +97,9 @@ def output_text(layer: Layer) -> str:
 
 def _kind(context: GraphContext, layer: Layer) -> Iterator[Inline]:
     name = layer.kind.name
-    yield name
+    for index, text in enumerate(_COUNTED.split(name)):
+        if text:
+            yield Span(text, "tf-counted") if index % 2 else text
     remarks = str(layer.kind)[len(name) :]
     if layer.loop:
         trips = layer.loop.trips
