@@ -1,6 +1,8 @@
 """How many layers become few rows."""
 
-from layer_graphs import Net, integers, top_rows
+from layer_graphs import Net, top_rows
+
+from sphinxext.tfops.graph.layers.labels import block_label, count_starts
 
 
 def residual(names, size=lambda index: 3):
@@ -76,11 +78,9 @@ def test_units_that_number_their_own_parts_alike_stay_apart():
     assert [kind for _, kind in top_rows(net.view())] == ["2 Dense, residual"] * 12
 
 
-def test_a_block_is_named_from_its_first_product_though_the_file_has_no_weights():
+def test_a_block_is_named_from_its_first_product_though_that_has_no_weights_or_count():
     net = Net(-1, -1, -1, 4)
-    x = net.x
-    for index in range(60):
-        x = net.op(f"n{index}/Conv2D", "Conv2D", x, x, strides=integers(1, index + 1, 1, 1))
-        x = net.op(f"relu{index}/Relu", "Relu", x)
-    labels = [label for label, _ in top_rows(net.view())]
-    assert [label.partition(" ")[0] for label in labels[:2]] == ["n0", "n3"]
+    x = net.op("first/Conv2D", "Conv2D", net.x, net.x)
+    net.conv("last", net.conv("middle", x))
+    layers = net.view().outline.top
+    assert block_label(layers, count_starts(layers)) == "first … last"
