@@ -2,6 +2,8 @@
 
 from layer_graphs import Net, top_rows
 
+from sphinxext.tfops.graph.layers.labels import block_label, count_starts
+
 
 def residual(names, size=lambda index: 3):
     net = Net(-1, 8, 8, 4)
@@ -74,3 +76,11 @@ def test_units_that_number_their_own_parts_alike_stay_apart():
         y = net.dense(f"part_2_cell{index}", net.dense(f"part_1_cell{index}", x))
         x = net.op(f"add_{index}/add", "AddV2", x, y)
     assert [kind for _, kind in top_rows(net.view())] == ["2 Dense, residual"] * 12
+
+
+def test_a_block_is_named_from_its_first_product_though_that_has_no_weights_or_count():
+    net = Net(-1, -1, -1, 4)
+    x = net.op("first/Conv2D", "Conv2D", net.x, net.x)
+    net.conv("last", net.conv("middle", x))
+    layers = net.view().outline.top
+    assert block_label(layers, count_starts(layers)) == "first … last"

@@ -26,7 +26,14 @@ def parse_file(path: Path, tags: Sequence[str] | None) -> Parsed:
     if found.syntax is Syntax.BINARY:
         if not found.message:
             raise InputError(mistakes.explain_binary(path, found.head))
-        return _parsed(slim.parse_binary_file(path, found.message), tags)
+        parsed = _parsed(slim.parse_binary_file(path, found.message), tags)
+        manifest = path.with_name("weights_manifest.json")
+        is_for_the_web = path.name == "tensorflowjs_model.pb" or manifest.is_file()
+        if is_for_the_web and parsed.format is Format.GRAPH_DEF:
+            from sphinxext.tfops.graph.readers.tfjs import with_weights_of
+
+            return with_weights_of(manifest, parsed)
+        return parsed
 
     mistake = mistakes.explain_text(found)
     if mistake and not found.message:

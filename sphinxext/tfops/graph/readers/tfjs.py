@@ -4,6 +4,8 @@ import base64
 import json
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -84,15 +86,31 @@ def _parse_document(document: dict[str, Any], folder: Path) -> Parsed:
     if isinstance(version := document.get("generatedBy"), str) and version[:1].isdigit():
         meta_graph.meta_info_def.tensorflow_version = version
     weights = Weights(document.get("weightsManifest"), folder)
+    _fill_constants(graph_def, weights)
+    stored, web = weights.stored_bytes(), web_parts(document)
+    return Parsed(
+        Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files, web=web
+    )
+
+
+def with_weights_of(manifest: Path, parsed: Parsed) -> Parsed:
+    """The first converters wrote a binary GraphDef with empty constants, and a manifest."""
+    listed = None
+    # Without a manifest that can be read, the constants are unknown.
+    with suppress(OSError, ValueError, RecursionError):
+        if manifest.stat().st_size <= MAX_TEXT_BYTES:
+            listed = json.loads(manifest.read_bytes())
+    weights = Weights(listed, manifest.parent)
+    _fill_constants(parsed.graph_def, weights)
+    return replace(parsed, also_read=(manifest, *weights.files))
+
+
+def _fill_constants(graph_def: Any, weights: Weights) -> None:
     values = weights.small_values()
     for _, nodes in node_lists(graph_def):
         for node in nodes:
             if node.op == traits.CONST and "value" in node.attr:
                 _fill_from_weight_files(node.attr["value"].tensor, values.get(node.name))
-    stored, web = weights.stored_bytes(), web_parts(document)
-    return Parsed(
-        Format.TFJS, graph_def, meta_graph, stored_bytes=stored, also_read=weights.files, web=web
-    )
 
 
 def _parse_signature(fields: dict[str, Any], signature: Any) -> None:
