@@ -6,7 +6,7 @@ import pytest
 from projects import CUSTOM_OPS, SMALL_GRAPH, node_names, text_of
 
 from sphinxext.tfops.graph import readers
-from sphinxext.tfops.sphinx import page_content
+from sphinxext.tfops.sphinx import graph_content
 
 
 def href(build, name="index"):
@@ -106,7 +106,7 @@ def test_an_interrupted_build_mends_itself(site, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(page_content, "render_graph", interrupt)
+        patch.setattr(graph_content, "render_graph", interrupt)
         site.build()
     assert "times" in node_names(site.build().page("graph"))
 
