@@ -1,5 +1,6 @@
 """The ``tfops`` command. Each subcommand's module is imported only when it runs."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -19,7 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     if argv is None:
         # The process is ours. It keeps most of its objects, so a search for garbage finds little.
-        gc.set_threshold(100_000)
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     arguments = parser().parse_args(argv)
     command = importlib.import_module(f"{__name__}.{arguments.command}")
     try:

@@ -141,6 +141,7 @@ class Program:
         self._ops: dict[str, Op | None] = {}
         self._fixed_slots: dict[str, tuple[Slot, ...]] = {}
         self._has_list_inputs: dict[str, bool] = {}
+        self._callees: dict[Node, Sequence[Function]] = {}
         self._bodies: dict[Function, Body] = {}
         self.list_expansion_left = _MAX_LIST_EXPANSION
 
@@ -200,8 +201,11 @@ class Program:
                 pending += found[function]
         return found
 
-    def callees(self, node: Node) -> Iterator[Function]:
+    def callees(self, node: Node) -> Sequence[Function]:
         """The library functions that a node names, as its op or in attributes."""
-        for name in (node.op, *(func.name for _, func in node.function_attrs())):
-            if function := self.functions.get(name):
-                yield function
+        if not self.functions:
+            return ()
+        if node not in self._callees:
+            names = (node.op, *(func.name for _, func in node.function_attrs()))
+            self._callees[node] = tuple(filter(None, map(self.functions.get, names)))
+        return self._callees[node]

@@ -1,13 +1,15 @@
 """AttrValue messages as plain values."""
 
+from functools import lru_cache
 from typing import Any
 
-from sphinxext.tfops.proto.schema import dtype_of
+from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.proto.tensors import shape_from_proto, tensor_from_proto
 from sphinxext.tfops.values import AttrRef, Blob, Func, Value
 
 #: A longer string attribute is a payload, not something to read.
 MAX_STRING_BYTES = 512
+_SHORT_LIST_BYTES = 256
 
 
 def attrs_from_proto(attrs: Any) -> dict[str, Value]:
@@ -19,22 +21,32 @@ def _func(proto: Any) -> Func:
     return Func(proto.name, tuple(attrs_from_proto(proto.attr).items()))
 
 
+def _list(items: Any) -> Value:
+    return (
+        *items.i,
+        *items.s,
+        *items.f,
+        *items.b,
+        *map(dtype_of, items.type),
+        *map(shape_from_proto, items.shape),
+        *map(tensor_from_proto, items.tensor),
+        *map(_func, items.func),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _short_list(data: bytes) -> Value:
+    """Most nodes state the same few shapes and strides."""
+    return _list(type(new_message("AttrValue").list).FromString(data))
+
+
 def value_from_proto(proto: Any) -> Value:
     match proto.WhichOneof("value"):
         case "type":
             return dtype_of(proto.type)
         case "list":
-            items = proto.list
-            return (
-                *items.i,
-                *items.s,
-                *items.f,
-                *items.b,
-                *map(dtype_of, items.type),
-                *map(shape_from_proto, items.shape),
-                *map(tensor_from_proto, items.tensor),
-                *map(_func, items.func),
-            )
+            data = proto.list.SerializeToString()
+            return _short_list(data) if len(data) <= _SHORT_LIST_BYTES else _list(proto.list)
         case "s":
             size = len(proto.s) + sum(proto.omitted_bytes)
             return Blob(size) if size > MAX_STRING_BYTES else bytes(proto.s)

@@ -51,25 +51,37 @@ def _slim(file: BinaryIO, span: wire.ByteRange, descriptor: Any, depth: int) -> 
     is_tensor = descriptor.name == "TensorProto"
     kept = bytearray()
     count = dropped_strings = 0
+    # The small fields since this place are copied in one piece.
+    uncopied = span[0]
     for field in wire.fields(file, span):
         count += 1
-        # A tensor's dtype and shape count wherever they stand; its values only at the start.
-        wanted = 4 * HEAD_ELEMENTS + (HEAD_STRINGS if field.number == _STRING_VAL else 0)
-        if is_tensor and count > wanted and field.number > 4:
-            if field.number == _STRING_VAL:
-                dropped_strings += field.end - field.payload
-            continue
         if count > MAX_FIELDS and not is_tensor:
             raise InputError(f"a {descriptor.name} has more than {MAX_FIELDS:,} parts, the limit")
-        if field.end - field.payload <= _SMALL_FIELD_BYTES:
-            kept += wire.read_range(file, field.start, field.end)
-        else:
+        is_dropped = is_tensor and _is_past_the_head(field, count)
+        if not is_dropped and field.end - field.payload <= _SMALL_FIELD_BYTES:
+            continue
+        kept += _copy(file, uncopied, field.start, len(kept))
+        uncopied = field.end
+        if not is_dropped:
             kept += _slim_field(file, field, descriptor, depth)
-        _check_size(len(kept), MAX_BINARY_BYTES)
+        elif field.number == _STRING_VAL:
+            dropped_strings += field.end - field.payload
+    kept += _copy(file, uncopied, span[1], len(kept))
     if dropped_strings:
         kept += wire.encode_varint(OMITTED_BYTES_FIELD << 3 | wire.VARINT)
         kept += wire.encode_varint(dropped_strings)
     return bytes(kept)
+
+
+def _is_past_the_head(field: wire.Field, count: int) -> bool:
+    """A tensor's dtype and shape count wherever they stand; its values only at the start."""
+    wanted = 4 * HEAD_ELEMENTS + (HEAD_STRINGS if field.number == _STRING_VAL else 0)
+    return count > wanted and field.number > 4
+
+
+def _copy(file: BinaryIO, start: int, end: int, kept: int) -> bytes:
+    _check_size(kept + end - start, MAX_BINARY_BYTES)
+    return wire.read_range(file, start, end) if end > start else b""
 
 
 def _slim_field(file: BinaryIO, field: wire.Field, owner: Any, depth: int) -> bytes:

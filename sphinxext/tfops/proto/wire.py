@@ -33,6 +33,8 @@ class DamagedError(InputError):
 
 
 def _varint(data: bytes, position: int) -> tuple[int, int]:
+    if position < len(data) and data[position] < 0x80:
+        return data[position], position + 1
     value = shift = 0
     for byte in data[position : position + 10]:
         position += 1

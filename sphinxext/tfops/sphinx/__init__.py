@@ -64,7 +64,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-before-read-docs", labels.withdraw_labels)
     # After autosectionlabel.
     app.connect("doctree-read", labels.record_targets, priority=600)
-    app.connect("env-updated", garbage.collect_less_often, priority=100)
+    app.connect("env-before-read-docs", garbage.collect_less_often)
     app.connect("env-updated", labels.publish_targets)
     app.connect("env-updated", analysing.analyse_pages)
     app.connect("env-updated", freshness.documents_to_write)

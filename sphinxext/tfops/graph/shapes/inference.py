@@ -60,7 +60,10 @@ class Shapes:
         return call
 
     def feeding(self, fed: Mapping[Endpoint, Dims | None]) -> "Shapes":
-        return Shapes(self.program, {**self.fed, **fed}, self.told)
+        shapes = Shapes(self.program, {**self.fed, **fed}, self.told)
+        # A call depends only on its arguments, so one that the feeds don't reach stays as it is.
+        shapes._calls = dict(self._calls)
+        return shapes
 
     def is_run(self, route: Route | None, wired: Wired) -> bool:
         """False for a node in a branch that a constant condition rules out."""
