@@ -4,6 +4,7 @@ import json
 import math
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sphinxext.tfops.proto.attrs import MAX_STRING_BYTES
 from sphinxext.tfops.values import (
@@ -26,6 +27,7 @@ _WHOLE_TENSOR, _TENSOR_START = 8, 4
 _MAX_STRING_LENGTH = 120
 
 
+@lru_cache(maxsize=1024)
 def type_text(dtype: DType | None, shape: Shape | None) -> str:
     """``float32[?,224,224,3]``. A scalar has ``[]``, and a tensor of unknown rank ``[…]``."""
     if dtype == "resource" or not (dtype or shape):

@@ -7,12 +7,14 @@ from typing import Any
 
 import pygments
 from docutils import nodes
+from pygments.lexer import Lexer
 from sphinx.highlighting import PygmentsBridge
 
 from sphinxext.tfops.render.content import Code, Content
 from sphinxext.tfops.render.escaping import visible_lines
 from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
 from sphinxext.tfops.render.writers.words import texts
+from sphinxext.tfops.sphinx.lexer import ExampleLexer
 from sphinxext.tfops.sphinx.placeholders import html_content, op_body, op_index, placeholder
 
 # A page's first words stay as they are, for extensions that take a description from them.
@@ -64,7 +66,9 @@ class HtmlPage:
 
     def _highlighted(self, code: Code) -> str:
         text = visible_lines(code.text)
-        # `force`: upstream's examples don't always lex, which is no cause for a warning.
-        lexer = self._highlighter.get_lexer(text, code.language, force=True)
+        lexer: Lexer = ExampleLexer()
+        if code.language != "python" or text.startswith(">>>"):
+            # `force`: upstream's examples don't always lex, which is no cause for a warning.
+            lexer = self._highlighter.get_lexer(text, code.language, force=True)
         body = pygments.highlight(text, lexer, self._formatter)
         return f'<div class="highlight-{escape(code.language)} notranslate">{body}</div>\n'

@@ -33,6 +33,9 @@ def shorten_contents(
 def _titles(toc: nodes.bullet_list) -> nodes.bullet_list:
     if not all(isinstance(item, nodes.list_item) for item in toc.children):
         return toc
-    return nodes.bullet_list(
-        "", *(nodes.list_item("", it.children[0].deepcopy()) for it in toc.children)
-    )
+    titles = nodes.bullet_list()
+    for item in toc.children:
+        titles += (short := nodes.list_item())
+        # Shared, not adopted: Sphinx copies it before it changes anything.
+        short.children = item.children[:1]
+    return titles

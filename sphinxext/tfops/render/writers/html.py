@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from html import escape
 
 from sphinxext.tfops.render.content import (
@@ -16,6 +17,7 @@ from sphinxext.tfops.render.content import (
     Item,
     Items,
     Line,
+    Link,
     Markup,
     Quote,
     Span,
@@ -182,9 +184,14 @@ class HtmlWriter:
     def cells(self, cells: Iterable[Sequence[Inline]]) -> None:
         """One element for each, for the style sheet to line up."""
         for index, cell in enumerate(cells):
-            self.write(" " if index else "")
-            first = cell[0] if len(cell) == 1 else None
-            self.span(first if isinstance(first, Span) and not first.link else Span(cell))
+            if index:
+                self.write(" ")
+            if len(cell) == 1 and isinstance(first := cell[0], Span) and not first.link:
+                self.span(first)
+            else:
+                self.write("<span>")
+                self.inlines(cell)
+                self.write("</span>")
 
     def table_cells(self, tag: str, cells: Iterable[Sequence[Inline]]) -> None:
         for cell in cells:
@@ -195,35 +202,46 @@ class HtmlWriter:
     def inlines(self, inlines: Iterable[Inline]) -> None:
         for inline in inlines:
             if isinstance(inline, str):
-                self.write(self.text(inline))
+                self.write(_text(inline, self.is_prose))
             elif isinstance(inline, Span):
                 self.span(inline)
             else:
                 self.formula(inline, is_inline=True)
 
-    def text(self, text: str) -> str:
-        if self.is_prose and len(text) >= _LONG and len(parts := _LONG_NAME.split(text)) > 1:
-            pieces = (breakable(it) if n % 2 else self.text(it) for n, it in enumerate(parts))
-            return "".join(pieces)
-        return escape(visible(text), False)
-
     def span(self, span: Span) -> None:
         content, classes, link, tag = span
-        opening = f'<{tag} class="{classes}"' if classes else f"<{tag}"
-        closing = f"</{tag}>"
-        title = f' title="{escape(visible(link.tooltip))}"' if link and link.tooltip else ""
-        if link and link.uri and tag == "span" and not classes:
-            opening, closing = f'<a href="{escape(link.uri)}"{title}>', "</a>"
-        elif link and link.uri:
-            opening = f'<a href="{escape(link.uri)}"{title}>{opening}>'
-            closing += "</a>"
+        if isinstance(content, str):
+            self.write(_leaf(span, self.is_narrow, self.is_prose))
         else:
-            opening += f"{title}>"
-        if isinstance(content, str) and (self.is_narrow or classes.endswith("tf-long")):
-            self.write(opening + breakable(content) + closing)
-        elif isinstance(content, str):
-            self.write(opening + self.text(content) + closing)
-        else:
+            opening, closing = _tags(classes, link, tag)
             self.write(opening)
             self.inlines(content)
             self.write(closing)
+
+
+# These three are cached because a page says the same names, types and notes again and again.
+@lru_cache(maxsize=1024)
+def _text(text: str, is_prose: bool) -> str:
+    if is_prose and len(text) >= _LONG and len(parts := _LONG_NAME.split(text)) > 1:
+        return "".join(breakable(it) if n % 2 else _text(it, False) for n, it in enumerate(parts))
+    return escape(visible(text), False)
+
+
+@lru_cache(maxsize=1024)
+def _leaf(span: Span, is_narrow: bool, is_prose: bool) -> str:
+    opening, closing = _tags(*span[1:])
+    text = str(span.content)
+    may_break = is_narrow or span.classes.endswith("tf-long")
+    return opening + (breakable(text) if may_break else _text(text, is_prose)) + closing
+
+
+@lru_cache(maxsize=1024)
+def _tags(classes: str, link: Link | None, tag: str) -> tuple[str, str]:
+    opening = f'<{tag} class="{classes}"' if classes else f"<{tag}"
+    title = f' title="{escape(visible(link.tooltip))}"' if link and link.tooltip else ""
+    if not link or not link.uri:
+        return f"{opening}{title}>", f"</{tag}>"
+    anchor = f'<a href="{escape(link.uri)}"{title}>'
+    if tag == "span" and not classes:
+        return anchor, "</a>"
+    return f"{anchor}{opening}>", f"</{tag}></a>"
