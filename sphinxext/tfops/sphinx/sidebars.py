@@ -37,5 +37,5 @@ def _titles(toc: nodes.bullet_list) -> nodes.bullet_list:
     for item in toc.children:
         titles += (short := nodes.list_item())
         # Shared, not adopted: Sphinx copies it before it changes anything.
-        short.children = item.children[:1]
+        short.children = [item.children[0]]
     return titles
