@@ -176,7 +176,7 @@ class DoctreeWriter:
             texts = [*rows[-1].findall(nodes.paragraph)]
             texts[0][:0] = [_latex(rf"\leftskip={depth}em\relax{{}}"), *targets]
             for text in texts:
-                text.insert(0, _latex(r"\raggedright{}"))
+                text.insert(0, _latex(r"\raggedright\arraybackslash{}"))
             notes = self.blocks(row.notes)
             if not all(isinstance(note, nodes.paragraph) for note in notes):
                 # A cell can't hold all that a page can, nor break across pages.
