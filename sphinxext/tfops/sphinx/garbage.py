@@ -5,13 +5,15 @@ through them takes a quarter of a build.
 """
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 _USUAL = gc.get_threshold()
 #: Rarer still, and the doctrees of written pages would stay in memory.
-_RELAXED = (10_000, 3, 3)
+_RELAXED = (10_000, 2, 1)
 
 
 def collect_less_often(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
@@ -20,6 +22,18 @@ def collect_less_often(app: Sphinx, env: BuildEnvironment, docnames: list[str]) 
         gc.set_threshold(*_RELAXED)
         # What exists now, the modules above all, lasts as long as the build does.
         gc.freeze()
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """For the work on one graph or op, which leaves next to no garbage in cycles."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def collect_as_before(app: Sphinx, error: Exception | None) -> None:

@@ -14,6 +14,7 @@ from sphinxext.tfops.graph.views.targets import Target, Targets
 from sphinxext.tfops.registry.history import parse_version
 from sphinxext.tfops.render.anchors import entry_anchor
 from sphinxext.tfops.render.graph.context import layer_anchors, listed_anchors, terminal_anchors
+from sphinxext.tfops.sphinx import garbage
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.load_warnings import warn_of_faults, warn_of_version
 from sphinxext.tfops.sphinx.records import GraphRequest
@@ -30,6 +31,7 @@ def analyses_of(domain: TensorFlowDomain) -> Analyses:
     return workspace.analyses
 
 
+@garbage.paused()
 def open_graph(domain: TensorFlowDomain, request: GraphRequest) -> tuple[Analysis, View]:
     """Raises InputError."""
     text = request.body.text() if request.body else None

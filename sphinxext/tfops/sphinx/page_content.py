@@ -11,6 +11,7 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinxext.tfops.render.anchors import op_anchor
 from sphinxext.tfops.render.content import Authored, Content
 from sphinxext.tfops.render.op.index import render_op_index
+from sphinxext.tfops.sphinx import garbage
 from sphinxext.tfops.sphinx.assets import USES_ASSETS
 from sphinxext.tfops.sphinx.domain import TensorFlowDomain
 from sphinxext.tfops.sphinx.html_page import HtmlPage
@@ -51,17 +52,8 @@ class PageContent:
     def run(self) -> None:
         self.doctree[USES_ASSETS] = True
         for node in self.found:
-            if isinstance(node, op_body):
-                content = self.op(node)
-            elif isinstance(node, graph_body):
-                content = self.graphs.graph(node)
-            elif isinstance(node, diff_body):
-                from sphinxext.tfops.sphinx.diffs import diff_content
-
-                content = diff_content(self.domain, node)
-            else:
-                content = self.index(node)
-            written = self.write(content, node)
+            with garbage.paused():
+                written = self.write(self.content(node), node)
             # A label stood before the directive. LaTeX writes it there, or leaves it to a table.
             if isinstance(written[0], nodes.table):
                 written[0]["ids"] += node["ids"]
@@ -71,6 +63,17 @@ class PageContent:
             parent.replace(node, written)
             if isinstance(node, op_body) and self.builder.format != "html" and _is_in_cell(parent):
                 _dissolve_section(parent)
+
+    def content(self, node: placeholder) -> list[Content]:
+        if isinstance(node, op_body):
+            return self.op(node)
+        if isinstance(node, graph_body):
+            return self.graphs.graph(node)
+        if isinstance(node, diff_body):
+            from sphinxext.tfops.sphinx.diffs import diff_content
+
+            return diff_content(self.domain, node)
+        return self.index(node)
 
     def write(self, content: list[Content], node: placeholder) -> list[nodes.Node]:
         if self.builder.format != "html":
