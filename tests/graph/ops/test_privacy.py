@@ -121,8 +121,10 @@ def test_no_path_from_a_real_graph_reaches_a_page(tmp_path, shared):
                 directives.append(project.directive("tf-graph", file, view="nodes", max_nodes=0))
     assert paths
     project.page("index", *directives)
-    output = published(project.build().out)
-    assert [path for path in paths if path in output] == []
+    for builder in ("html", "singlehtml", "epub", "latex", "text", "man"):
+        output = published(project.build(builder).out)
+        assert b"SaveV2" in output, builder
+        assert [path for path in paths if path in output] == [], builder
 
 
 def shown_by_cli(tmp_path, capsys, text):
