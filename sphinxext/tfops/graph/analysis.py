@@ -11,6 +11,7 @@ from sphinxext.tfops.errors import ChoiceError, InputError
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding
 from sphinxext.tfops.graph.compat.needs import Needs, Survey
+from sphinxext.tfops.graph.compat.runtimes import check_runtimes
 from sphinxext.tfops.graph.compat.tfjs import WebNeeds, web_needs
 from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.program import Program
@@ -75,6 +76,7 @@ class Analysis:
         views = self._views_of(options._replace(view=""))
         if "runtimes" in given:
             views.of(MODEL)  # Refuses calls that expand too far to be judged.
+            check_runtimes(self.graph, given["runtimes"])
         if options.view or views.default == MODEL:
             return select(views.of(options.view), selection)
         is_whole = not selection.include and not selection.exclude

@@ -5,7 +5,6 @@ from contextlib import suppress
 from sphinxext.tfops.cache import private_folder
 from sphinxext.tfops.errors import ChildError, ChoiceError, InputError, NameIndex
 from sphinxext.tfops.graph.analysis import Analyses, Analysis
-from sphinxext.tfops.graph.compat.runtimes import check_runtimes
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.readers.tensorflow_jobs import JobSettings
@@ -56,7 +55,6 @@ def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
     for place, request in enumerate(page.graphs):
         try:
             analysis, view = open_graph(domain, request)
-            check_runtimes(view, request.options)
         except InputError as error:
             page.has_failed = True
             _warn_of(error, request)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sphinxext.tfops.errors import ChoiceError
 from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.model import Graph
 from sphinxext.tfops.graph.views.model import Entry, View
 from sphinxext.tfops.graph.views.trace import ExpansionError
 from sphinxext.tfops.options import RUNTIMES
@@ -36,10 +37,10 @@ class Verdict(NamedTuple):
         return self.ops(Standing.SELECT, Standing.REFUSED)
 
 
-def check_runtimes(view: View, given: Mapping[str, Any]) -> None:
+def check_runtimes(graph: Graph, runtimes: Sequence[str]) -> None:
     """Raises ChoiceError: a TensorFlow.js model has fused ops that no other trial has met."""
-    others = [RUNTIMES[runtime] for runtime in given.get("runtimes", ()) if runtime != "tfjs"]
-    if others and not view.program.graph.loaders:
+    others = [RUNTIMES[runtime] for runtime in runtimes if runtime != "tfjs"]
+    if others and not graph.loaders:
         raise ChoiceError(
             f"is a TensorFlow.js model; for {others[0]}, give the model it was made from"
         )
@@ -47,7 +48,6 @@ def check_runtimes(view: View, given: Mapping[str, Any]) -> None:
 
 def verdicts_on(view: View, given: Mapping[str, Any]) -> list[Verdict]:
     """For the runtimes that these options ask about. Raises InputError."""
-    check_runtimes(view, given)
     return [verdict_on(view, runtime) for runtime in dict.fromkeys(given.get("runtimes", ()))]
 
 
