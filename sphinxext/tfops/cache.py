@@ -24,12 +24,12 @@ def private_folder() -> Path:
     return user_cache_path("sphinxext-tfops", appauthor=False)
 
 
-def fingerprint(paths: Iterable[Path]) -> Fingerprint:
+def fingerprint(paths: Iterable[Path | str]) -> Fingerprint:
     """Changes when a file is edited, appears, goes, or is replaced, even by an older one."""
     marks = []
     for path in paths:
         try:
-            status = path.stat()
+            status = os.stat(path)  # noqa: PTH116  (making a Path takes longer)
             marks.append((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         except OSError:
             marks.append((str(path), -1, 0, 0))
@@ -39,10 +39,9 @@ def fingerprint(paths: Iterable[Path]) -> Fingerprint:
 @cache
 def package_stamp() -> int:
     """Changes with this package's own files: an install from Git may keep its version number."""
-    package = Path(__file__).parent
     files = sorted(
-        Path(folder, name)
-        for folder, _, names in os.walk(package)
+        f"{folder}{os.sep}{name}"
+        for folder, _, names in os.walk(Path(__file__).parent)
         if not folder.endswith("__pycache__")
         for name in names
     )

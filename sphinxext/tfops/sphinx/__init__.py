@@ -18,7 +18,7 @@ from sphinxext.tfops.sphinx import (
     labels,
     roles,
     settings,
-    sidebars,
+    toctrees,
     writing,
 )
 from sphinxext.tfops.sphinx.directives.diff import DiffDirective
@@ -71,9 +71,11 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     # After intersphinx, which has the better target if it has one.
     app.connect("missing-reference", roles.resolve_undocumented_op, priority=900)
     app.connect("doctree-resolved", writing.fill_placeholders)
+    # Last, as Sphinx itself would resolve them just after this event.
+    app.connect("doctree-resolved", toctrees.resolve_short_tables, priority=1000)
     app.connect("html-page-context", assets.add_to_page)
     # Before the themes, which draw their sidebars in this event.
-    app.connect("html-page-context", sidebars.shorten_contents, priority=100)
+    app.connect("html-page-context", toctrees.shorten_sidebar, priority=100)
     app.connect("build-finished", garbage.collect_as_before)
     app.connect("build-finished", freshness.finish_build)
     return {

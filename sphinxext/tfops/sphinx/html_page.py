@@ -1,8 +1,9 @@
 """Turns one page's content into HTML at once, so that little of it is alive at any time."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
-from html import escape
+from html import escape, unescape
 from typing import Any
 
 import pygments
@@ -13,51 +14,55 @@ from sphinx.highlighting import PygmentsBridge
 from sphinxext.tfops.render.content import Code, Content
 from sphinxext.tfops.render.escaping import visible_lines
 from sphinxext.tfops.render.writers.html import Delegated, HtmlWriter
-from sphinxext.tfops.render.writers.words import texts
 from sphinxext.tfops.sphinx.lexer import ExampleLexer
 from sphinxext.tfops.sphinx.placeholders import html_content, op_body, op_index, placeholder
 
 # A page's first words stay as they are, for extensions that take a description from them.
-_VERBATIM_WORDS = 100
+_VERBATIM_WORDS, _VERBATIM_HTML = 100, 20_000
+_INLINE_TAG = re.compile(r"</?(?:a|span|code|em|strong|wbr)\b[^>]*>")
+_OTHER_MARKUP = re.compile(r"<svg.*?(?:</svg>|\Z)|<[^>]*>?", re.DOTALL)
 
 
 class HtmlPage:
     def __init__(self, highlighter: PygmentsBridge) -> None:
         self._highlighter = highlighter
         self._indexed_words: set[str] = set()
+        self._html: list[str] = []
+        self._texts: list[str] = []
+        self._parts: list[str | nodes.Element] = []
+        self._writers = {
+            is_prose: HtmlWriter(self._html, self._delegate, self._texts, is_prose=is_prose)
+            for is_prose in (False, True)
+        }
 
     def node_for(self, content: Sequence[Content], node: placeholder) -> html_content:
-        result = html_content("", nodes.Text(self._new_words(content)), *node.own_text)
-        result["parts"] = self._parts(content, isinstance(node, op_body | op_index))
-        return result
+        writer = self._writers[isinstance(node, op_body | op_index)]
+        writer.blocks(content)
+        self._flush()
+        parts, self._parts = self._parts, []
+        words = [*([] if self._indexed_words else _first_words(parts)), *self._new_words()]
+        return html_content("", nodes.Text(" ".join(words)), *node.own_text, parts=parts)
 
-    def _new_words(self, content: Sequence[Content]) -> str:
+    def _new_words(self) -> list[str]:
         """Sphinx stems every word that it meets, so each is handed over once a page."""
-        words = " ".join(texts(content)).split()
-        verbatim = [] if self._indexed_words else words[:_VERBATIM_WORDS]
-        new = [word for word in dict.fromkeys(words) if word not in self._indexed_words]
+        words = dict.fromkeys(" ".join(self._texts).split())
+        self._texts.clear()
+        new = [word for word in words if word not in self._indexed_words]
         self._indexed_words.update(new)
-        return " ".join(verbatim + new)
+        return new
 
-    def _parts(self, content: Sequence[Content], is_prose: bool) -> list[str | nodes.Element]:
-        parts: list[str | nodes.Element] = []
-        html: list[str] = []
+    def _delegate(self, part: Delegated) -> None:
+        if isinstance(part, Code):
+            self._texts.append(part.text)
+            self._html.append(self._highlighted(part))
+        else:
+            self._flush()
+            self._parts.append(part.node)
 
-        def flush() -> None:
-            # Sphinx holds several copies of a page, and one arrow would double the size of each.
-            parts.append("".join(html).encode("ascii", "xmlcharrefreplace").decode())
-            html.clear()
-
-        def delegate(part: Delegated) -> None:
-            if isinstance(part, Code):
-                html.append(self._highlighted(part))
-            else:
-                flush()
-                parts.append(part.node)
-
-        HtmlWriter(html, delegate, is_prose=is_prose).blocks(content)
-        flush()
-        return parts
+    def _flush(self) -> None:
+        # Sphinx holds several copies of a page, and one arrow would double the size of each.
+        self._parts.append("".join(self._html).encode("ascii", "xmlcharrefreplace").decode())
+        self._html.clear()
 
     @cached_property
     def _formatter(self) -> Any:
@@ -72,3 +77,9 @@ class HtmlPage:
             lexer = self._highlighter.get_lexer(text, code.language, force=True)
         body = pygments.highlight(text, lexer, self._formatter)
         return f'<div class="highlight-{escape(code.language)} notranslate">{body}</div>\n'
+
+
+def _first_words(parts: Sequence[str | nodes.Element]) -> list[str]:
+    starts = (part[:_VERBATIM_HTML] for part in parts if isinstance(part, str))
+    text = " ".join(_OTHER_MARKUP.sub(" ", _INLINE_TAG.sub("", html)) for html in starts)
+    return unescape(text).split()[:_VERBATIM_WORDS]

@@ -30,6 +30,7 @@ from sphinxext.tfops.render.escaping import name_parts, visible
 
 #: Content that only Sphinx can write: it highlights code and knows every node.
 Delegated = Code | Authored
+_REMEMBERED = 2048
 _LONG = 28
 _LONG_NAME = re.compile(rf"(?<![\w.:(])([\w.:(]{{{_LONG},}})")
 
@@ -55,19 +56,34 @@ def _has_link(inlines: str | Iterable[Inline]) -> bool:
     return any(span.link or _has_link(span.content) for span in spans)
 
 
+def _escaped(text: str) -> str:
+    return escape(visible(text), False)
+
+
 def breakable(name: str) -> str:
-    return "<wbr/>".join(escape(visible(part), False) for part in name_parts(name))
+    return "<wbr/>".join(map(_escaped, name_parts(name)))
 
 
 class HtmlWriter:
     def __init__(
-        self, out: list[str], delegate: Callable[[Delegated], None], *, is_prose: bool = False
+        self,
+        out: list[str],
+        delegate: Callable[[Delegated], None],
+        texts: list[str],
+        *,
+        is_prose: bool = False,
     ) -> None:
-        """`delegate` appends to `out`. In prose, a name too long for a phone may break."""
+        """`delegate` appends to `out`. `texts` gets each piece of text, without most repeats.
+
+        In prose, a name too long for a phone may break.
+        """
         self.is_prose = is_prose
         self.write = out.append
         self.delegate = delegate
-        self.is_narrow = False
+        self.texts = texts
+        # A page says the same names, types and notes again and again.
+        self.text = lru_cache(_REMEMBERED)(self._text)
+        self.leaf = lru_cache(_REMEMBERED)(self._leaf)
 
     def blocks(self, contents: Iterable[Content]) -> None:
         for content in contents:
@@ -76,15 +92,13 @@ class HtmlWriter:
     def block(self, content: Content) -> None:
         write = self.write
         match content:
-            case Line(label=None):
-                write(f"<p{_attributes(content.classes, content.anchor)}>")
-                self.inlines(content.content)
-                write("</p>\n")
-            case Line(label=label) if label is not None:
-                classes = f"tf-row {content.classes}".rstrip()
-                write(f"<p{_attributes(classes, content.anchor)}>")
-                self.cells([[label], content.content])
-                write("</p>\n")
+            case Line():
+                inlines, classes, label, anchor = content
+                if label is None:
+                    write(f"<p{_attributes(classes, anchor)}>{self.inlines(inlines)}</p>\n")
+                else:
+                    attributes = _attributes(f"tf-row {classes}".rstrip(), anchor)
+                    write(f"<p{attributes}>{self.cell([label])} {self.cell(inlines)}</p>\n")
             case Box():
                 self.wrap("div", _attributes(content.classes, content.anchor), content.children)
             case Item():
@@ -92,9 +106,8 @@ class HtmlWriter:
                 self.wrap("div", attributes, [content.head, *content.children])
             case Fold():
                 is_open = ' open="open"' if content.is_open else ""
-                write(f"<details{_attributes(content.classes, content.anchor)}{is_open}><summary>")
-                self.inlines(content.summary)
-                write("</summary>\n")
+                write(f"<details{_attributes(content.classes, content.anchor)}{is_open}>")
+                write(f"<summary>{self.inlines(content.summary)}</summary>\n")
                 self.blocks(content.children)
                 write("</details>\n")
             case Heading():
@@ -117,14 +130,9 @@ class HtmlWriter:
             case Markup():
                 write(content.text)
             case Formula():
-                self.formula(content, is_inline=False)
+                write(_formula(content, is_inline=False))
             case Code() | Authored():
                 self.delegate(content)
-
-    def formula(self, formula: Formula, *, is_inline: bool) -> None:
-        from sphinxext.tfops.render.writers.mathml import formula_html
-
-        self.write(formula_html(formula.latex, is_inline))
 
     def wrap(self, tag: str, attributes: str, children: Iterable[Content]) -> None:
         self.write(f"<{tag}{attributes}>")
@@ -153,11 +161,8 @@ class HtmlWriter:
         self.write("</div>\n")
 
     def tree_line(self, cells: Iterable[Sequence[Inline]], classes: str, tag: str = "p") -> None:
-        self.write(f'<{tag} class="{classes}">')
-        self.is_narrow = True
-        self.cells(cells)
-        self.is_narrow = False
-        self.write(f"</{tag}>\n")
+        line = " ".join(self.cell(cell, is_narrow=True) for cell in cells)
+        self.write(f'<{tag} class="{classes}">{line}</{tag}>\n')
 
     def tree_row(self, row: TreeRow) -> None:
         self.write(f"<div{_attributes('tf-layer', row.anchor, row.names)}>")
@@ -181,61 +186,52 @@ class HtmlWriter:
             self.write("</details>")
         self.write("</div>\n")
 
-    def cells(self, cells: Iterable[Sequence[Inline]]) -> None:
-        """One element for each, for the style sheet to line up."""
-        for index, cell in enumerate(cells):
-            if index:
-                self.write(" ")
-            if len(cell) == 1 and isinstance(first := cell[0], Span) and not first.link:
-                self.span(first)
-            else:
-                self.write("<span>")
-                self.inlines(cell)
-                self.write("</span>")
+    def cell(self, inlines: Sequence[Inline], is_narrow: bool = False) -> str:
+        """One element, for the style sheet to line up."""
+        html = self.inlines(inlines, is_narrow)
+        is_one = len(inlines) == 1 and isinstance(first := inlines[0], Span) and not first.link
+        return html if is_one else f"<span>{html}</span>"
 
     def table_cells(self, tag: str, cells: Iterable[Sequence[Inline]]) -> None:
         for cell in cells:
-            self.write(f"<{tag}>")
-            self.inlines(cell)
-            self.write(f"</{tag}>")
+            self.write(f"<{tag}>{self.inlines(cell)}</{tag}>")
 
-    def inlines(self, inlines: Iterable[Inline]) -> None:
+    def inlines(self, inlines: Iterable[Inline], is_narrow: bool = False) -> str:
+        html = ""
         for inline in inlines:
             if isinstance(inline, str):
-                self.write(_text(inline, self.is_prose))
-            elif isinstance(inline, Span):
-                self.span(inline)
+                html += self.text(inline)
+            elif not isinstance(inline, Span):
+                html += _formula(inline, is_inline=True)
+            elif isinstance(inline.content, str):
+                html += self.leaf(inline, is_narrow)
             else:
-                self.formula(inline, is_inline=True)
+                opening, closing = _tags(*inline[1:])
+                html += opening + self.inlines(inline.content, is_narrow) + closing
+        return html
 
-    def span(self, span: Span) -> None:
+    def _text(self, text: str, may_break: bool = False) -> str:
+        self.texts.append(text)
+        if may_break:
+            return breakable(text)
+        if self.is_prose and len(text) >= _LONG and len(parts := _LONG_NAME.split(text)) > 1:
+            return "".join(breakable(it) if n % 2 else _escaped(it) for n, it in enumerate(parts))
+        return _escaped(text)
+
+    def _leaf(self, span: Span, is_narrow: bool) -> str:
         content, classes, link, tag = span
-        if isinstance(content, str):
-            self.write(_leaf(span, self.is_narrow, self.is_prose))
-        else:
-            opening, closing = _tags(classes, link, tag)
-            self.write(opening)
-            self.inlines(content)
-            self.write(closing)
+        opening, closing = _tags(classes, link, tag)
+        may_break = is_narrow or classes.endswith("tf-long")
+        return opening + self._text(str(content), may_break) + closing
 
 
-# These three are cached because a page says the same names, types and notes again and again.
-@lru_cache(maxsize=1024)
-def _text(text: str, is_prose: bool) -> str:
-    if is_prose and len(text) >= _LONG and len(parts := _LONG_NAME.split(text)) > 1:
-        return "".join(breakable(it) if n % 2 else _text(it, False) for n, it in enumerate(parts))
-    return escape(visible(text), False)
+def _formula(formula: Formula, *, is_inline: bool) -> str:
+    from sphinxext.tfops.render.writers.mathml import formula_html
+
+    return formula_html(formula.latex, is_inline)
 
 
-@lru_cache(maxsize=1024)
-def _leaf(span: Span, is_narrow: bool, is_prose: bool) -> str:
-    opening, closing = _tags(*span[1:])
-    text = str(span.content)
-    may_break = is_narrow or span.classes.endswith("tf-long")
-    return opening + (breakable(text) if may_break else _text(text, is_prose)) + closing
-
-
-@lru_cache(maxsize=1024)
+@lru_cache(_REMEMBERED)
 def _tags(classes: str, link: Link | None, tag: str) -> tuple[str, str]:
     opening = f'<{tag} class="{classes}"' if classes else f"<{tag}"
     title = f' title="{escape(visible(link.tooltip))}"' if link and link.tooltip else ""

@@ -25,7 +25,7 @@ def standalone_page(title: str, contents: Iterable[Content]) -> str:
         if isinstance(content, Code):  # Only a Sphinx page has authored content.
             body.append(f"<pre>{escape(visible_lines(content.text))}</pre>\n")
 
-    HtmlWriter(body, as_text).blocks(contents)
+    HtmlWriter(body, as_text, []).blocks(contents)
     style = (STATIC / STYLE_SHEET).read_text("utf-8")
     script = "".join((STATIC / name).read_text("utf-8") for name in SCRIPTS)
     heading = escape(visible(title))

@@ -2,13 +2,16 @@ import gc
 
 import pytest
 
-from sphinxext.tfops.sphinx import sidebars
+from sphinxext.tfops.sphinx import toctrees
 
 
 @pytest.mark.parametrize("theme", ["furo", "alabaster"])
-def test_sidebars_are_those_that_sphinx_would_draw(project, monkeypatch, theme):
+@pytest.mark.parametrize(
+    "options", [{}, {"maxdepth": 1}, {"maxdepth": 2}, {"maxdepth": 3}, {"titlesonly": True}]
+)
+def test_tables_and_sidebars_are_those_that_sphinx_would_draw(project, monkeypatch, theme, options):
     project.configure(html_theme=theme)
-    project.page("index", project.contents("some", "nested", "bare"))
+    project.page("index", project.directive("toctree", body="some\nnested\nbare", **options))
     project.page("some", project.directive("tf-ops", "Concat*"))
     project.page("nested", project.directive("tf-op", "Relu"), project.contents("inner"))
     project.page("inner", project.directive("tf-op", "Abs"))
@@ -20,7 +23,8 @@ def test_sidebars_are_those_that_sphinx_would_draw(project, monkeypatch, theme):
         return {path.name: path.read_text() for path in build.out.glob("*.html")}
 
     shortened = pages("shortened")
-    monkeypatch.setattr(sidebars, "shorten_contents", lambda *_: None)
+    monkeypatch.setattr(toctrees, "shorten_sidebar", lambda *_: None)
+    monkeypatch.setattr(toctrees, "resolve_short_tables", lambda *_: None)
     assert shortened == pages("whole")
     assert "op-ConcatV2" in shortened["some.html"]
 
