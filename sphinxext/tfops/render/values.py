@@ -82,12 +82,14 @@ def tensor_values(tensor: Tensor, strings: bool) -> str:
     if not tensor.head or (tensor.dtype == "string" and not strings):
         return ""
     is_double = tensor.dtype in ("float64", "complex128")
-    texts = [_element(element, is_double) for element in tensor.head[:_WHOLE_TENSOR]]
+    is_whole = len(tensor.head[:_WHOLE_TENSOR]) == tensor.shape.size
+    shown = tensor.head[: _WHOLE_TENSOR if is_whole else _TENSOR_START]
+    texts = [_element(element, is_double) for element in shown]
     dims = tensor.shape.dims or ()
     if not dims:
         return texts[0]
-    if len(texts) != tensor.shape.size:
-        return f"all {texts[0]}" if tensor.uniform else _list(texts[:_TENSOR_START], "…")
+    if not is_whole:
+        return f"all {texts[0]}" if tensor.uniform else _list(texts, "…")
     for size in reversed(dims[1:] if len(dims) <= _WHOLE_TENSOR else ()):
         texts = [_list(texts[start : start + size]) for start in range(0, len(texts), size)]
     return _list(texts)

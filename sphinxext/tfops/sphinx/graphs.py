@@ -75,10 +75,7 @@ def check_graphs(domain: TensorFlowDomain, docname: str) -> None:
             _warn_of_notes(anchors, request)
             if request.name:
                 if other := passed_over(analysis, view, request):
-                    kept = listed_anchors(request.name, other)
-                    for name, anchor in _anchors(other, request.name).items():
-                        if anchor in kept and not anchors.get(name):
-                            anchors[name] = anchor
+                    _add_kept_anchors(anchors, other, request.name)
                 page.nodes[place] = anchors
 
 
@@ -112,6 +109,14 @@ def _anchors(view: View, graph_id: str) -> dict[str, str]:
         for name in targets
         for part in [targets.parts.get(name)]
     }
+
+
+def _add_kept_anchors(anchors: dict[str, str], passed: View, graph_id: str) -> None:
+    """A page keeps the anchors of the nodes view that it passed over, so links to them hold."""
+    kept = listed_anchors(graph_id, passed)
+    for name, anchor in _anchors(passed, graph_id).items():
+        if anchor in kept and not anchors.get(name):
+            anchors[name] = anchor
 
 
 def _warn_of_notes(anchors: dict[str, str], request: GraphRequest) -> None:

@@ -18,9 +18,9 @@ from sphinxext.tfops.sphinx.lexer import ExampleLexer
 from sphinxext.tfops.sphinx.placeholders import html_content, op_body, op_index, placeholder
 
 # A page's first words stay as they are, for extensions that take a description from them.
-_VERBATIM_WORDS, _VERBATIM_HTML = 100, 20_000
+_VERBATIM_WORDS, _VERBATIM_PARTS = 100, 200
 _INLINE_TAG = re.compile(r"</?(?:a|span|code|em|strong|wbr)\b[^>]*>")
-_OTHER_MARKUP = re.compile(r"<svg.*?(?:</svg>|\Z)|<[^>]*>?", re.DOTALL)
+_OTHER_MARKUP = re.compile(r"<svg.*?</svg>|<[^>]*>", re.DOTALL)
 
 
 class HtmlPage:
@@ -61,7 +61,7 @@ class HtmlPage:
 
     def _flush(self) -> None:
         # Sphinx holds several copies of a page, and one arrow would double the size of each.
-        self._parts.append("".join(self._html).encode("ascii", "xmlcharrefreplace").decode())
+        self._parts += (it.encode("ascii", "xmlcharrefreplace").decode() for it in self._html)
         self._html.clear()
 
     @cached_property
@@ -80,6 +80,5 @@ class HtmlPage:
 
 
 def _first_words(parts: Sequence[str | nodes.Element]) -> list[str]:
-    starts = (part[:_VERBATIM_HTML] for part in parts if isinstance(part, str))
-    text = " ".join(_OTHER_MARKUP.sub(" ", _INLINE_TAG.sub("", html)) for html in starts)
-    return unescape(text).split()[:_VERBATIM_WORDS]
+    html = "".join(part for part in parts[:_VERBATIM_PARTS] if isinstance(part, str))
+    return unescape(_OTHER_MARKUP.sub(" ", _INLINE_TAG.sub("", html))).split()[:_VERBATIM_WORDS]

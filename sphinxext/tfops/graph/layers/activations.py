@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from sphinxext.tfops.graph.layers.dataflow import Dataflow
 from sphinxext.tfops.graph.ops import layer_parts
@@ -51,10 +52,26 @@ def activation_of(flow: Dataflow, steps: Sequence[Entry], start: Entry) -> str:
         return "softmax"
     if not ops or len(ops) > _MAX_STEPS or not layer_parts.ELEMENTWISE.keys() >= {*ops}:
         return ""
+    last = steps[-1]
+    is_alone = len(steps) == 1 and last.inputs == [Edge(start, 0)] and not flow.weights_of(last)
+    if is_alone and last.op != layer_parts.LEAKY_RELU:
+        return _name_of_op(last.op)
 
+    def function(x: float) -> float:
+        return _value(flow, Edge(last, 0), {start: x}, _MAX_DEPTH)
+
+    return _name(function, ops, any(map(flow.weights_of, steps)))
+
+
+@cache
+def _name_of_op(op: str) -> str:
+    return _name(layer_parts.ELEMENTWISE[op], [op], has_weights=False)
+
+
+def _name(function: Callable[[float], float], ops: Sequence[str], has_weights: bool) -> str:
     def at(x: float) -> float:
         try:
-            return _value(flow, Edge(steps[-1], 0), {start: x}, _MAX_DEPTH)
+            return function(x)
         except (_NotElementwiseError, ArithmeticError, TypeError, ValueError):
             return math.nan
 
@@ -65,7 +82,7 @@ def activation_of(flow: Dataflow, steps: Sequence[Entry], start: Entry) -> str:
 
     slope = found[0] / _POINTS[0]
     is_leaky = 0 < slope < _MAX_SLOPE and matches([x if x > 0 else slope * x for x in _POINTS])
-    if any(map(flow.weights_of, steps)):
+    if has_weights:
         return PRELU if is_leaky and math.isclose(slope, _SLOPE) else ""
     known = next((name for name, values in _TABLE.items() if matches(values)), "")
     if known == "relu" and at(-1) != 0:

@@ -10,6 +10,7 @@ from sphinxext.tfops.graph.ops import layer_parts
 _PRODUCTS = frozenset({*layer_parts.CONVOLUTIONS, *layer_parts.PRODUCTS})
 _MAX_LENGTH = 40
 _ELLIPSIS = " …"
+_DIGITS = re.compile(r"\d+")
 _BREAK = re.compile(r"[_/-]")
 #: "block2a" of "block2a_dwconv". A number at the end only counts Keras's layers of one kind,
 #: and the "2d" of "conv2d" counts nothing.
@@ -56,10 +57,10 @@ def _starts(label: str) -> Iterator[str]:
 
 def is_named_by_default(layer: Layer) -> bool:
     """As "re_lu_3" is, and "block1_relu" is not."""
-    letters = re.sub(r"[\d_]", "", layer.label[:200].lower())
+    letters = _DIGITS.sub("", layer.label[:200].lower()).replace("_", "")
     names = (layer.kind.name, *(step.op for step in layer.steps[:1]))
     return letters.startswith("tf.") or any(
-        re.sub(r"\d", "", name.lower()).startswith(letters) for name in names
+        _DIGITS.sub("", name.lower()).startswith(letters) for name in names
     )
 
 

@@ -58,16 +58,17 @@ class Layer:
 
     def walk(self) -> Iterator["Layer"]:
         """It, then all that it holds."""
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        return walk([self])
 
     def leaves(self) -> list["Layer"]:
-        return [layer for layer in self.walk() if not layer.children]
+        return [layer for layer in self.walk() if not layer.children] if self.children else [self]
 
 
 def walk(layers: Iterable[Layer]) -> Iterator[Layer]:
-    return (inner for layer in layers for inner in layer.walk())
+    pending = [*layers][::-1]
+    while pending:
+        yield (layer := pending.pop())
+        pending += layer.children[::-1]
 
 
 def total_cost(layers: Sequence[Layer]) -> int | None:

@@ -93,6 +93,9 @@ class Flow:
 
     def _enclosed(self) -> tuple[set[Wired], set[Wired]]:
         """What lies inside TensorFlow 1's loops and conditionals, and so can't be fetched."""
+        ops = {wired.node.op for wired in self.main.nodes}
+        if ops.isdisjoint(traits.ENTERS) and ops.isdisjoint(traits.SWITCHES):
+            return set(), set()
         loops: dict[Wired, int] = defaultdict(int)
         branches: dict[Wired, int] = defaultdict(int)
         for wired in self.main.ordered:

@@ -108,6 +108,11 @@ class Entry:
     folded: bool = False
     #: A traced function takes its variables as resource inputs; only their reads tell the type.
     read_as: tuple[DType | None, Shape | None] | None = None
+    #: Nothing where there is no node.
+    op: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.op = self.wired.node.op if self.wired else ""
 
     def __repr__(self) -> str:
         """Not its fields, which lead to the whole graph along every path."""
@@ -116,10 +121,6 @@ class Entry:
     @property
     def body(self) -> Body:
         return self.call.body
-
-    @property
-    def op(self) -> str:
-        return self.wired.node.op if self.wired else ""
 
     @property
     def is_argument(self) -> bool:

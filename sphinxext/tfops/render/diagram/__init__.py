@@ -13,7 +13,7 @@ from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.sketch import model, sketch_of
 from sphinxext.tfops.graph.sketch.joining import narrowed, within, without_twins
 from sphinxext.tfops.render.content import Box, Content, Line, Markup
-from sphinxext.tfops.render.diagram.dot import Draft, dot_source
+from sphinxext.tfops.render.diagram.dot import Draft, dot_source, drafts_of
 from sphinxext.tfops.render.diagram.svg import figure_html
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import counted
@@ -49,7 +49,7 @@ def render_diagram(context: GraphContext, settings: DiagramSettings) -> list[Con
     sketch = sketch_of(view.layers, view.outline, medium.max_boxes) if view.layers else None
     if sketch is None:
         return []
-    drafts = [Draft(sketch, room) for room in medium.rooms]
+    drafts = drafts_of(sketch, medium.rooms)
     # What the author asked to have opened is never joined again.
     if view.outline.depth is None or not any(box.frames for box in sketch.boxes):
         drafts += _narrower(sketch, medium.rooms)
@@ -71,14 +71,16 @@ def _narrower(whole: model.Sketch, rooms: tuple[int, ...]) -> Iterator[Draft]:
     sketch = without_twins(whole)
     count = len(sketch.boxes)
     if count < len(whole.boxes):
-        yield from (Draft(sketch, room) for room in rooms)
+        yield from drafts_of(sketch, rooms)
     for abreast in range(6, 0, -1):
         joined = narrowed(sketch, abreast)
         if len(joined.boxes) < count:
             count = len(joined.boxes)
-            yield Draft(joined, rooms[-1])
+            yield from drafts_of(joined, rooms[-1:])
     # Long arrows take room too, and only fewer boxes have fewer.
-    yield from (Draft(within(sketch, limit), rooms[-1]) for limit in (18, 12, 8) if limit < count)
+    for limit in (18, 12, 8):
+        if limit < count:
+            yield from drafts_of(within(sketch, limit), rooms[-1:])
 
 
 def _lay_out(request: str, medium: _Medium, settings: DiagramSettings) -> bytes:

@@ -3,7 +3,7 @@
 For HTML, Graphviz only places boxes of a given size, and sees no text from the graph.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -51,23 +51,11 @@ class Draft:
     """One way to draw a model."""
 
     sketch: Sketch
+    #: Of the boxes and the frames.
+    ids: Mapping[Box | Layer, str]
+    labels: Mapping[Box | Layer, Label]
     #: How wide a line in a box may be.
     room: float
-
-    @cached_property
-    def ids(self) -> dict[Box | Layer, str]:
-        """Of the boxes and the frames."""
-        boxes = self.sketch.boxes
-        frames = {frame: None for box in boxes for frame in box.frames}
-        return {
-            **{box: f"n{index}" for index, box in enumerate(boxes)},
-            **{frame: f"cluster{index}" for index, frame in enumerate(frames)},
-        }
-
-    @cached_property
-    def labels(self) -> dict[Box | Layer, Label]:
-        frames = {part: frame_label(part) for part in self.ids if isinstance(part, Layer)}
-        return dict([*box_labels(self.sketch).items(), *frames.items()])
 
     @cached_property
     def lines(self) -> dict[Box | Layer, Lines]:
@@ -76,6 +64,14 @@ class Draft:
             part: lines_of(label, self.room if isinstance(part, Box) else title_room)
             for part, label in self.labels.items()
         }
+
+
+def drafts_of(sketch: Sketch, rooms: Iterable[float]) -> list[Draft]:
+    frames = {frame: frame_label(frame) for box in sketch.boxes for frame in box.frames}
+    ids: dict[Box | Layer, str] = {box: f"n{index}" for index, box in enumerate(sketch.boxes)}
+    ids.update((frame, f"cluster{index}") for index, frame in enumerate(frames))
+    labels: dict[Box | Layer, Label] = dict([*box_labels(sketch).items(), *frames.items()])
+    return [Draft(sketch, ids, labels, room) for room in rooms]
 
 
 def dot_source(draft: Draft, name: str, has_text: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -137,7 +138,10 @@ def _colour(layer: Layer) -> str:
 
 
 def _leaf_colour(leaf: Layer) -> str:
-    for colour, pattern in _COLOURS.items():
-        if re.fullmatch(pattern, leaf.kind.name):
-            return colour
-    return "weighted" if leaf.weights or leaf.shares_with else "plain"
+    is_weighted = leaf.weights or leaf.shares_with
+    return _kind_colour(leaf.kind.name) or ("weighted" if is_weighted else "plain")
+
+
+@lru_cache(maxsize=256)
+def _kind_colour(kind: str) -> str:
+    return next((colour for colour, kinds in _COLOURS.items() if re.fullmatch(kinds, kind)), "")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sphinxext.tfops.graph.address import Address
 from sphinxext.tfops.graph.analysis import Analysis
@@ -13,6 +13,7 @@ from sphinxext.tfops.graph.layers.model import Layer, walk
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.privacy import key_constants
+from sphinxext.tfops.graph.shapes.facts import Dims, Fact
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.graph.views.naming import UniqueNames
 from sphinxext.tfops.graph.views.targets import Target, name_within
@@ -21,7 +22,7 @@ from sphinxext.tfops.render.anchors import entry_anchor, part_anchor
 from sphinxext.tfops.render.content import Content, Inline, Link, OpLinks, Span, code
 from sphinxext.tfops.render.markdown import markdown_line
 from sphinxext.tfops.render.values import type_text
-from sphinxext.tfops.values import clipped
+from sphinxext.tfops.values import DType, clipped
 
 #: A longer list starts with its bodies closed and, in the model view, says each thing only once.
 MAX_SHORT_LIST = 120
@@ -221,6 +222,11 @@ class GraphContext:
         return dict(by_node)
 
 
-def type_spans(edge: Edge) -> list[Inline]:
-    text = type_text(edge.dtype, edge.shape)
-    return [" ", code(text, "tf-type")] if text else []
+def type_spans(edge: Edge) -> Sequence[Inline]:
+    return _type_spans(edge.dtype, edge.fact.dims)
+
+
+@lru_cache(maxsize=1024)
+def _type_spans(dtype: DType | None, dims: Dims | None) -> Sequence[Inline]:
+    text = type_text(dtype, Fact(dims).shape)
+    return (" ", code(text, "tf-type")) if text else ()
