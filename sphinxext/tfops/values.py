@@ -27,7 +27,7 @@ class Shape:
     @property
     def size(self) -> int | None:
         """The number of elements, if it is known."""
-        if self.dims is None or any(dim < 0 for dim in self.dims):
+        if self.dims is None or min(self.dims, default=0) < 0:
             return None
         return math.prod(self.dims)
 

@@ -1,6 +1,6 @@
 """Joins a node with its op's definition: which ports each argument takes, of what type."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,14 +49,13 @@ class Wired:
             return declared.default
         return value
 
-    def slots(self, args: Iterable[Arg], total: int | None = None) -> tuple[Slot, ...]:
+    def slots(self, args: Sequence[Arg], total: int | None = None) -> tuple[Slot, ...]:
         """With `total` ports in all, a single list of unknown length takes what is left."""
-        lengths = [(arg, self._length(arg)) for arg in args]
-        if total is not None and [length for _, length in lengths].count(None) == 1:
-            left = max(total - sum(length or 0 for _, length in lengths), 0)
-            lengths = [(arg, left if length is None else length) for arg, length in lengths]
+        lengths = [*map(self._length, args)]
+        if total is not None and lengths.count(None) == 1:
+            lengths[lengths.index(None)] = max(total - sum(filter(None, lengths)), 0)
         slots, start = [], 0
-        for arg, length in lengths:
+        for arg, length in zip(args, lengths, strict=True):
             slots.append(Slot(arg, start, length))
             start += length or 0
         return tuple(slots)
@@ -84,7 +83,8 @@ class Wired:
 
     @property
     def output_count(self) -> int:
-        return sum(slot.start + (slot.length or 0) for slot in self.output_slots[-1:])
+        slots = self.output_slots
+        return slots[-1].start + (slots[-1].length or 0) if slots else 0
 
     def output_named(self, name: str) -> Slot | None:
         if self._outputs_by_name is None:

@@ -9,7 +9,7 @@ from sphinxext.tfops.values import AttrRef, Blob, Func, Value
 
 #: A longer string attribute is a payload, not something to read.
 MAX_STRING_BYTES = 512
-_SHORT_LIST_BYTES = 256
+_SHORT_VALUE_BYTES = 256
 
 
 def attrs_from_proto(attrs: Any) -> dict[str, Value]:
@@ -35,18 +35,22 @@ def _list(items: Any) -> Value:
 
 
 @lru_cache(maxsize=1024)
-def _short_list(data: bytes) -> Value:
-    """Most nodes state the same few shapes and strides."""
-    return _list(type(new_message("AttrValue").list).FromString(data))
+def _short_value(data: bytes) -> Value:
+    """Most nodes state the same few shapes, strides and small constants."""
+    return _list_or_tensor(new_message("AttrValue").FromString(data))
+
+
+def _list_or_tensor(proto: Any) -> Value:
+    return _list(proto.list) if proto.HasField("list") else tensor_from_proto(proto.tensor)
 
 
 def value_from_proto(proto: Any) -> Value:
     match proto.WhichOneof("value"):
         case "type":
             return dtype_of(proto.type)
-        case "list":
-            data = proto.list.SerializeToString()
-            return _short_list(data) if len(data) <= _SHORT_LIST_BYTES else _list(proto.list)
+        case "list" | "tensor":
+            data = proto.SerializeToString()
+            return _short_value(data) if len(data) <= _SHORT_VALUE_BYTES else _list_or_tensor(proto)
         case "s":
             size = len(proto.s) + sum(proto.omitted_bytes)
             return Blob(size) if size > MAX_STRING_BYTES else bytes(proto.s)
@@ -58,8 +62,6 @@ def value_from_proto(proto: Any) -> Value:
             return bool(proto.b)
         case "shape":
             return shape_from_proto(proto.shape)
-        case "tensor":
-            return tensor_from_proto(proto.tensor)
         case "func":
             return _func(proto.func)
         case "placeholder":

@@ -29,7 +29,12 @@ def _pool() -> descriptor_pool.DescriptorPool:
 
 def new_message(name: str) -> Any:
     """An empty message of the type ``tensorflow.<name>``."""
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))()
+    return _message_class(name)()
+
+
+@cache
+def _message_class(name: str) -> Any:
+    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))
 
 
 @cache

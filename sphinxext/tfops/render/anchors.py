@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.model import Op
@@ -34,6 +35,7 @@ def raw_ops_page(name: str) -> str:
     return python_docs(facts.python[0]) if facts and facts.python else ""
 
 
+@lru_cache(maxsize=64)
 def slug(name: str) -> str:
     """`name` as part of an anchor in HTML, EPUB and LaTeX. Different names stay different."""
     if len(name) > _MAX_SLUG_LENGTH:

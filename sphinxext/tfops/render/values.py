@@ -75,6 +75,15 @@ def _list(items: Iterable[str], left: str = "") -> str:
     return f"[{', '.join([*items, left] if left else items)}]"
 
 
+def is_shown_whole(tensor: Tensor) -> bool:
+    """Whether `tensor_values` leaves none of its values out."""
+    return tensor.uniform or _is_short(tensor)
+
+
+def _is_short(tensor: Tensor) -> bool:
+    return len(tensor.head[:_WHOLE_TENSOR]) == tensor.shape.size
+
+
 def tensor_values(tensor: Tensor, strings: bool) -> str:
     """At most a few values; nothing if there are none to show."""
     if tensor.shape.size == 0:
@@ -82,7 +91,7 @@ def tensor_values(tensor: Tensor, strings: bool) -> str:
     if not tensor.head or (tensor.dtype == "string" and not strings):
         return ""
     is_double = tensor.dtype in ("float64", "complex128")
-    is_whole = len(tensor.head[:_WHOLE_TENSOR]) == tensor.shape.size
+    is_whole = _is_short(tensor)
     shown = tensor.head[: _WHOLE_TENSOR if is_whole else _TENSOR_START]
     texts = [_element(element, is_double) for element in shown]
     dims = tensor.shape.dims or ()

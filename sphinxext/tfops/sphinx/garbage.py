@@ -26,7 +26,7 @@ def collect_less_often(app: Sphinx, env: BuildEnvironment, docnames: list[str]) 
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """For the work on one graph or op, which leaves next to no garbage in cycles."""
+    """For the work on one graph or page, which leaves next to no garbage in cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -49,11 +49,11 @@ class PageContent:
     def html(self) -> HtmlPage:
         return HtmlPage(cast(StandaloneHTMLBuilder, self.builder).highlighter)
 
+    @garbage.paused()
     def run(self) -> None:
         self.doctree[USES_ASSETS] = True
         for node in self.found:
-            with garbage.paused():
-                written = self.write(self.content(node), node)
+            written = self.write(self.content(node), node)
             # A label stood before the directive. LaTeX writes it there, or leaves it to a table.
             if isinstance(written[0], nodes.table):
                 written[0]["ids"] += node["ids"]

@@ -56,7 +56,7 @@ def own_roles(program: Program) -> dict[Wired, str]:
         if not role and of_functions:
             called = map(of_functions.get, program.callees(node))
             role = next((role for role in called if role and role != TRAINING), "")
-        if role in ("", INITIALISER):
+        if roles and role in ("", INITIALISER):
             sources = (
                 main.producers(wired) if node.op == traits.NO_OP else _data_sources(program, wired)
             )
@@ -68,6 +68,8 @@ def own_roles(program: Program) -> dict[Wired, str]:
 
 def _trains(program: Program) -> bool:
     """Some optimizers, such as BERT's, compute the new weights themselves and assign them."""
+    if {TRAINING, INITIALISER}.isdisjoint(_role_of_op(it.node.op) for it in program.main.nodes):
+        return False
     from_gradients: set[Wired] = set()
     for wired in program.main.ordered:
         role = _role_of_op(wired.node.op)

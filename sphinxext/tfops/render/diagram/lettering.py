@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -40,10 +41,12 @@ class Run(NamedTuple):
 
     @property
     def width(self) -> float:
-        ems = sum(
-            _WIDTHS.get(it) or (1 if east_asian_width(it) in "WF" else 0.75) for it in self.text
-        )
-        return ems * FONT_SIZE * (_BOLD if self.style == NAME else 1)
+        return _ems(self.text) * FONT_SIZE * (_BOLD if self.style == NAME else 1)
+
+
+@lru_cache(maxsize=1024)
+def _ems(text: str) -> float:
+    return sum(_WIDTHS.get(it) or (1 if east_asian_width(it) in "WF" else 0.75) for it in text)
 
 
 Lines = Sequence[Sequence[Run]]

@@ -28,16 +28,24 @@ def attr_rows(
     wired = entry.wired
     assert wired
     given = wired.node.attrs
-    if "value" in given:
-        return [*_rows(context, wired, is_explained, is_repeat)]
     # Most nodes share their attributes with many others, and so can share their rows.
-    alike = repr([item for item in given.items() if item[0] not in _SHOWN_ELSEWHERE])
-    key = (wired.node.op, alike, is_explained, is_repeat)
+    alike = repr(
+        [_shown(context, item) for item in given.items() if item[0] not in _SHOWN_ELSEWHERE]
+    )
+    key = (wired.node.op, alike, wired.node in context.hidden_constants, is_explained, is_repeat)
     if key in context.attr_rows:
         return context.attr_rows[key]
     rows = [*_rows(context, wired, is_explained, is_repeat)]
     context.attr_rows[key] = [_by_reference(context, entry, row) for row in rows]
     return rows
+
+
+def _shown(context: GraphContext, attr: tuple[str, Value]) -> object:
+    """Of a tensor, only as much as its row tells."""
+    name, value = attr
+    if isinstance(value, Tensor):
+        return name, value.shape.size, value_text(value, context.strings)
+    return attr
 
 
 def _by_reference(context: GraphContext, first: Entry, row: Content) -> Content:

@@ -24,7 +24,7 @@ from sphinxext.tfops.render.content import (
 )
 from sphinxext.tfops.render.graph.attrs import attr_rows
 from sphinxext.tfops.render.graph.context import GraphContext, type_spans
-from sphinxext.tfops.render.values import tensor_values, type_text, value_count
+from sphinxext.tfops.render.values import is_shown_whole, tensor_values, type_text, value_count
 from sphinxext.tfops.values import clipped, counted, text_of
 
 #: Of a list of outputs, those past this many are shown only if something uses them.
@@ -104,16 +104,18 @@ def _source_spans(context: GraphContext, edge: Edge, layer: Layer | None) -> lis
     spans: list[Inline] = ["← ", name._replace(classes="tf-variable") if is_variable else name]
     origin = explain.origin_of(edge).wired
     constant = origin.constant if origin and origin.node not in context.hidden_constants else None
-    values = tensor_values(constant, context.strings) if constant else ""
-    is_small = constant is not None and "…" not in values
-    if layer and source.folded and values and is_small:
+    values = (
+        tensor_values(constant, context.strings) if constant and is_shown_whole(constant) else ""
+    )
+    is_small = bool(values) and "…" not in values
+    if layer and source.folded and is_small:
         return [code(f"= {values}")]
     if source.folded:
         dtype, shape = source.stored_type
         spans += [" ", code(type_text(dtype, shape), "tf-type")]
     else:
         spans += type_spans(edge)
-    if values and is_small:
+    if is_small:
         spans += [" ", code(f"= {values}", "tf-value")]
     elif source.folded:
         kind = "variable" if source.is_variable else "constant"

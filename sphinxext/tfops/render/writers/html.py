@@ -84,6 +84,8 @@ class HtmlWriter:
         # A page says the same names, types and notes again and again.
         self.text = lru_cache(_REMEMBERED)(self._text)
         self.leaf = lru_cache(_REMEMBERED)(self._leaf)
+        #: Like nodes share their rows. Each is kept with its HTML, so that its id stays its own.
+        self.lines: dict[int, tuple[Line, str]] = {}
 
     def blocks(self, contents: Iterable[Content]) -> None:
         for content in contents:
@@ -93,12 +95,7 @@ class HtmlWriter:
         write = self.write
         match content:
             case Line():
-                inlines, classes, label, anchor = content
-                if label is None:
-                    write(f"<p{_attributes(classes, anchor)}>{self.inlines(inlines)}</p>\n")
-                else:
-                    attributes = _attributes(f"tf-row {classes}".rstrip(), anchor)
-                    write(f"<p{attributes}>{self.cell([label])} {self.cell(inlines)}</p>\n")
+                write(self.line(content))
             case Box():
                 self.wrap("div", _attributes(content.classes, content.anchor), content.children)
             case Item():
@@ -133,6 +130,20 @@ class HtmlWriter:
                 write(_formula(content, is_inline=False))
             case Code() | Authored():
                 self.delegate(content)
+
+    def line(self, line: Line) -> str:
+        if known := self.lines.get(id(line)):
+            return known[1]
+        inlines, classes, label, anchor = line
+        if label is None:
+            html = f"<p{_attributes(classes, anchor)}>{self.inlines(inlines)}</p>\n"
+        else:
+            attributes = _attributes(f"tf-row {classes}".rstrip(), anchor)
+            html = f"<p{attributes}>{self.cell([label])} {self.cell(inlines)}</p>\n"
+        if len(self.lines) == _REMEMBERED:
+            self.lines.clear()
+        self.lines[id(line)] = line, html
+        return html
 
     def wrap(self, tag: str, attributes: str, children: Iterable[Content]) -> None:
         self.write(f"<{tag}{attributes}>")
