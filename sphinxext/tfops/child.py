@@ -12,6 +12,8 @@ from sphinxext.tfops.errors import ChildError
 
 JOBS = Path(__file__).parent / "jobs"
 _WITHOUT_TENSORFLOW = ("lay_out",)
+#: TensorFlow 2.22.1 allows NumPy 2.6, but fails to import with it.
+_INSTALL = 'pip install tensorflow-cpu "numpy<2.6"'
 #: The default time limits.
 TENSORFLOW_SECONDS = 300
 LAYOUT_SECONDS = 20
@@ -47,9 +49,7 @@ def run_job(
     A job that fails ends its standard error with one line that says why.
     """
     if job not in _WITHOUT_TENSORFLOW and tensorflow_folder() is None:
-        raise ChildError(
-            f"{purpose} needs TensorFlow, which is not installed: pip install tensorflow-cpu"
-        )
+        raise ChildError(f"{purpose} needs TensorFlow, which is not installed: {_INSTALL}")
     environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONIOENCODING": "utf-8"}
     with tempfile.TemporaryDirectory() as scratch:
         result, log = Path(scratch, "result"), Path(scratch, "log")

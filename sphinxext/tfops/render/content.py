@@ -157,6 +157,12 @@ def rows_within(rows: Sequence[TreeRow]) -> Iterator[TreeRow]:
         yield from rows_within(row.children)
 
 
+class Anchors(NamedTuple):
+    """Places for links to land, with nothing to show."""
+
+    ids: Sequence[str]
+
+
 class Markup(NamedTuple):
     """A finished picture, in the markup of the one format that it was drawn for."""
 
@@ -182,6 +188,7 @@ Content: TypeAlias = (
     | Formula
     | Table
     | Tree
+    | Anchors
     | Markup
     | Authored
 )

@@ -22,7 +22,8 @@ def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
     """Most graphs have none, and cost only the inference that their pages need anyway."""
     program = reach.program
     calls = [*_every_use(shapes, untaken=True)]
-    if not any(call.misfits or call.misfit_arguments for call in calls):
+    # A loader goes by a variable's declared shape, even if an assignment changes it.
+    if not any(call.misfits or call.misfit_arguments or call.resized for call in calls):
         return
     refused = set()
     for loaders, call in _imports(reach):

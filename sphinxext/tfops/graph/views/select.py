@@ -76,7 +76,11 @@ def _matching(view: View, globs: Sequence[str]) -> set[Entry]:
     }
     found = {entry for entry in view.selected if matches(entry.name)}
     if not found and not inside:  # The table shows names without the scope around them.
-        named = (layer for layer in walk(view.outline.top) if matches(layer.label))
+        named = (
+            layer
+            for layer in walk(view.outline.top)
+            if any(map(matches, (layer.label, f"{layer.label}/", layer.name)))
+        )
         inside = {
             view.identity(one) for layer in named for it in layer.walk() for one in it.entries
         }

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sphinxext.tfops.render.content import Box, Content, Fold, Line, Span, code, joined
+from sphinxext.tfops.render.content import Anchors, Box, Content, Fold, Line, Span, code, joined
 from sphinxext.tfops.render.graph.context import GraphContext, listed_anchors
 from sphinxext.tfops.values import clipped, counted
 
@@ -33,9 +33,9 @@ def _unlisted_nodes(context: GraphContext) -> Iterator[Content]:
     if context.passed_over:
         present = listed_anchors(context.graph_id, context.view)
         anchors = listed_anchors(context.graph_id, context.passed_over)
-        if marks := [Box([], anchor=anchor) for anchor in anchors if anchor not in present]:
+        if marks := [anchor for anchor in anchors if anchor not in present]:
             text = "Only the nodes that compute the outputs are listed."
-            yield Box([*marks, Line([text], "tf-quiet")])
+            yield Box([Anchors(marks), Line([text], "tf-quiet")])
 
 
 def _counts(context: GraphContext, label: str, counts: Counter[str]) -> Line:

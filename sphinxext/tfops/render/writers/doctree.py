@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from docutils import nodes
 
 from sphinxext.tfops.render.content import (
+    Anchors,
     Authored,
     Box,
     Code,
@@ -43,6 +44,8 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NARROW_BREAK = re.compile(r".{1,16}?(?:[a-z](?=[A-Z][a-z])|[_/-]|$)|.{1,8}", re.DOTALL)
 #: Their own tables cut names apart, can't align numbers, or have no cell across the columns.
 _FIXED_WIDTH_FORMATS = ("text", "man", "texinfo")
+#: Sphinx's writers search a node's siblings for its place, which is slow in a long list.
+_MAX_SIBLINGS = 500
 _TREE_STYLE = "\n\\begingroup\\small\\hyphenpenalty=10000\\relax"
 _KNOWN_TO_PDFLATEX = "←→…–—‘’“”•"  # noqa: RUF001
 
@@ -74,11 +77,14 @@ class DoctreeWriter:
         for are_rows, run in groupby(_without_digests(contents), _is_row):
             if are_rows:
                 rows = [row for row in run if isinstance(row, Line)]
-                result += [target for row in rows for target in _target(row.anchor)]
+                result += _target(*(row.anchor for row in rows))
                 result.append(nodes.line_block("", *map(self.row, rows)))
             else:
                 result += [node for content in run for node in self.block(content)]
-        return result
+        if len(result) <= _MAX_SIBLINGS:
+            return result
+        starts = range(0, len(result), _MAX_SIBLINGS)
+        return [nodes.container("", *result[start : start + _MAX_SIBLINGS]) for start in starts]
 
     def row(self, row: Line) -> nodes.line:
         label = row.label
@@ -137,6 +143,8 @@ class DoctreeWriter:
                 yield self.table(content)
             case Tree():
                 yield from self.tree(content)
+            case Anchors():
+                yield from _target(*content.ids)
             case Markup():
                 yield nodes.raw("", content.text, format=content.format)
             case Authored():
@@ -153,7 +161,7 @@ class DoctreeWriter:
                 yield nodes.block_quote("", *self.blocks(row.details))
 
     def aligned_tree(self, tree: Tree) -> Iterator[nodes.Node]:
-        yield from (target for row in rows_within(tree.rows) for target in _target(row.anchor))
+        yield from _target(*(row.anchor for row in rows_within(tree.rows)))
         waiting: list[str] = []
         for lines, notes in aligned_rows(tree):
             waiting += lines
@@ -172,7 +180,7 @@ class DoctreeWriter:
             self.is_narrow = False
             # A link to a row that isn't printed lands on the row around it.
             hidden = () if tree.shows_children(row) else rows_within(row.children)
-            targets = [target for one in (row, *hidden) for target in _target(one.anchor)]
+            targets = _target(*(one.anchor for one in (row, *hidden)))
             texts = [*rows[-1].findall(nodes.paragraph)]
             texts[0][:0] = [_latex(rf"\leftskip={depth}em\relax{{}}"), *targets]
             for text in texts:
@@ -269,5 +277,7 @@ def _is_row(content: Content) -> bool:
     return isinstance(content, Line) and content.label is not None
 
 
-def _target(anchor: str) -> list[nodes.Node]:
-    return [nodes.target("", "", ids=[anchor])] if anchor else []
+def _target(*anchors: str) -> list[nodes.Node]:
+    """One for all: from each target, the LaTeX writer walks past all that follow it."""
+    ids = [*filter(None, anchors)]
+    return [nodes.target("", "", ids=ids)] if ids else []

@@ -6,6 +6,7 @@ from functools import lru_cache
 from html import escape
 
 from sphinxext.tfops.render.content import (
+    Anchors,
     Authored,
     Box,
     Code,
@@ -124,6 +125,8 @@ class HtmlWriter:
                 self.table(content)
             case Tree():
                 self.tree(content)
+            case Anchors():
+                write("".join(f"<div{_attributes('', anchor)}></div>\n" for anchor in content.ids))
             case Markup():
                 write(content.text)
             case Formula():
