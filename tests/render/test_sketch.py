@@ -33,7 +33,7 @@ def every_form(view):
 def check(view, sketch):
     assert len(sketch.boxes) <= 30
     TopologicalSorter(sketch.before).prepare()
-    drawn = steps_of(piece.layer for box in sketch.boxes for piece in box.pieces)
+    drawn = steps_of(layer for box in sketch.boxes for layer in box.layers)
     assert {*drawn} == {*steps_of(view.outline.top)}
 
 
@@ -56,12 +56,7 @@ def test_the_arrows_are_those_of_the_graph(project, seed):
     for sketch in every_form(view):
         check(view, sketch)
         first, last = sketch.boxes[0], sketch.boxes[-1]
-        homes = [
-            (name, box)
-            for box in sketch.boxes
-            for it in box.pieces
-            for name in steps_of([it.layer])
-        ]
+        homes = [(name, box) for box in sketch.boxes for name in steps_of(box.layers)]
         box_of = {"x": first, **dict(homes)}
         assert len(box_of) == len(homes) + 1
         expected = {(box_of["sum"], last, False)}

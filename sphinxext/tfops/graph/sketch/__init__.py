@@ -1,6 +1,6 @@
 """The boxes and arrows that show a view's layers."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -8,8 +8,7 @@ from sphinxext.tfops.graph.layers.build import Layers
 from sphinxext.tfops.graph.layers.model import Layer
 from sphinxext.tfops.graph.layers.outline import MAX_BOXES, Outline, room_for_layers
 from sphinxext.tfops.graph.sketch.joining import within
-from sphinxext.tfops.graph.sketch.model import INPUT, OUTPUT, Arrow, Box, Piece, Sketch
-from sphinxext.tfops.graph.sketch.untangle import piece_of, turns
+from sphinxext.tfops.graph.sketch.model import INPUT, OUTPUT, Arrow, Box, Sketch
 from sphinxext.tfops.graph.views.model import Entry, Terminal
 
 _Frames = tuple[Layer, ...]
@@ -37,7 +36,7 @@ def _shown(
     for layer in layers:
         if layer in opened:
             yield from _shown(layer.children, opened, (*frames, layer))
-        elif layer.children or layer.steps:
+        elif any(leaf.steps for leaf in layer.leaves()):
             yield layer, frames
 
 
@@ -45,15 +44,9 @@ def _connected(layers: Layers, shown: dict[Layer, _Frames]) -> Sketch:
     flow = layers.flow
     inputs = _input_boxes(layers.inputs)
     box_of = {edge.source: box for box in inputs for one in box.terminals for edge in one.edges}
-    found = turns(flow, [*shown])
-    counts = Counter(layer for layer, _ in found)
-    boxes: dict[Layer, list[Box]] = {layer: [] for layer in shown}
-    for layer, steps in found:
-        # Naming each of very many parts would take quadratic time.
-        is_parted = 1 < counts[layer] <= MAX_BOXES
-        piece = piece_of(layer, {*steps}, flow, layers.home) if is_parted else Piece(layer, layer)
-        boxes[layer].append(box := Box((piece,), shown[layer]))
-        box_of.update(dict.fromkeys(steps, box))
+    inner = [Box((layer,), frames) for layer, frames in shown.items()]
+    for box in inner:
+        box_of.update((step, box) for leaf in box.layers[0].leaves() for step in leaf.steps)
 
     arrows: dict[Arrow, None] = {}
     #: For each step that is left out, the boxes whose data reaches it.
@@ -75,7 +68,6 @@ def _connected(layers: Layers, shown: dict[Layer, _Frames]) -> Sketch:
     outputs = [Box(side=OUTPUT, terminals=(terminal,)) for terminal in layers.outputs]
     for box in outputs:
         point((it for edge in box.terminals[0].edges for it in flow.origins(edge)), box)
-    inner = (box for parts in boxes.values() for box in parts)
     return Sketch([*inputs, *inner, *outputs], [*arrows]).ordered()
 
 

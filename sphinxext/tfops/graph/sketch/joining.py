@@ -34,7 +34,7 @@ def within(sketch: Sketch, limit: int) -> Sketch:
 def _slightest_pair(sketch: Sketch, boxes: Sequence[Box]) -> tuple[Box, Box]:
     def loss(pair: tuple[Box, Box]) -> tuple[bool, bool, int, int]:
         first, second = pair
-        layers = [piece.layer for box in pair for piece in box.pieces]
+        layers = [*first.layers, *second.layers]
         return (
             first.frames != second.frames,
             second not in sketch.after[first],
@@ -49,9 +49,9 @@ def without_twins(sketch: Sketch) -> Sketch:
     """Joins layers of one kind that stand between the same boxes, which hides no arrow."""
     twins: dict[Hashable, list[Box]] = defaultdict(list)
     for box in sketch.boxes:
-        if len(box.pieces) == 1:
+        if len(box.layers) == 1:
             neighbours = frozenset(sketch.before[box]), frozenset(sketch.after[box])
-            twins[box.frames, box.pieces[0].layer.kind.name, neighbours].append(box)
+            twins[box.frames, box.layers[0].kind.name, neighbours].append(box)
     return sketch.joined((group for group in twins.values() if len(group) > 2), is_parallel=True)
 
 

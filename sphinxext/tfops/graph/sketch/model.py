@@ -12,20 +12,12 @@ from sphinxext.tfops.graph.walks import in_order
 INPUT, OUTPUT = "input", "output"
 
 
-class Piece(NamedTuple):
-    """A layer, or as much of it as runs before another layer has to."""
-
-    layer: Layer
-    #: The table's layer, which `layer` is all or part of.
-    whole: Layer
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Box:
-    pieces: tuple[Piece, ...] = ()
+    layers: tuple[Layer, ...] = ()
     #: The opened layers around it, the outermost first.
     frames: tuple[Layer, ...] = ()
-    #: INPUT or OUTPUT for a box of terminals, which has no pieces.
+    #: INPUT or OUTPUT for a box of terminals, which has no layers.
     side: str = ""
     terminals: tuple[Terminal, ...] = ()
     #: Whether it joins boxes of which none feeds another.
@@ -78,9 +70,9 @@ class Sketch:
 def _join(boxes: Sequence[Box], is_parallel: bool) -> Box:
     levels = zip(*(box.frames for box in boxes), strict=False)
     return Box(
-        tuple(piece for box in boxes for piece in box.pieces),
+        tuple(layer for box in boxes for layer in box.layers),
         tuple(level[0] for level in levels if len({*level}) == 1),
         boxes[0].side,
         tuple(terminal for box in boxes for terminal in box.terminals),
-        is_parallel and all(box.is_parallel or len(box.pieces) < 2 for box in boxes),
+        is_parallel and all(box.is_parallel or len(box.layers) < 2 for box in boxes),
     )

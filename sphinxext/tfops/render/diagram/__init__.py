@@ -111,7 +111,7 @@ def _href(context: GraphContext, part: model.Box | Layer) -> str:
     if isinstance(part, model.Box) and part.side:
         anchor = context.terminal_anchors.get(part.terminals[0])
         return f"#{anchor}" if anchor else ""
-    link = context.link(part if isinstance(part, Layer) else part.pieces[0].whole)
+    link = context.link(part if isinstance(part, Layer) else part.layers[0])
     return link.uri if link else ""
 
 

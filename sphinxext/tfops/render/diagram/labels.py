@@ -1,7 +1,6 @@
 """What each box and frame says, and its colour."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -31,30 +30,22 @@ class Label(NamedTuple):
     name: str
     kind: str = ""
     shape: str = ""
-    #: What sets it apart: a loop, shared weights, being one part of a layer.
+    #: What sets it apart: a loop, or shared weights.
     remark: str = ""
     colour: str = "plain"
     has_loop: bool = False
 
 
 def box_labels(sketch: Sketch) -> dict[Box, Label]:
-    pieces = [piece for box in sketch.boxes for piece in box.pieces]
-    counts, seen = Counter(piece.whole for piece in pieces), Counter[Layer]()
-    holders = {leaf: it.whole for it in pieces for leaf in it.layer.leaves()}
-    labels = {}
-    for box in sketch.boxes:
-        seen.update(piece.whole for piece in box.pieces)
-        if box.side:
-            labels[box] = _terminals(box.side, box.terminals)
-        elif len(box.pieces) == 1:
-            ((layer, whole),) = box.pieces
-            part = f"part {seen[whole]:,} of {counts[whole]:,}" if counts[whole] > 1 else ""
-            labels[box] = _layer(layer, holders, part)
-        else:
-            own = Counter(piece.whole for piece in box.pieces)
-            is_partial = any(count < counts[whole] for whole, count in own.items())
-            labels[box] = _joined(box, holders, is_partial)
-    return labels
+    drawn = [layer for box in sketch.boxes for layer in box.layers]
+    holders = {leaf: layer for layer in drawn for leaf in layer.leaves()}
+    return {box: _box(box, holders) for box in sketch.boxes}
+
+
+def _box(box: Box, holders: Mapping[Layer, Layer]) -> Label:
+    if box.side:
+        return _terminals(box.side, box.terminals)
+    return _layer(box.layers[0], holders) if len(box.layers) == 1 else _joined(box, holders)
 
 
 def frame_label(layer: Layer) -> Label:
@@ -99,17 +90,14 @@ def _kind_text(layer: Layer) -> str:
     return text
 
 
-def _joined(box: Box, holders: Mapping[Layer, Layer], is_partial: bool) -> Label:
-    is_parallel = box.is_parallel
-    layers = [*dict.fromkeys(piece.layer for piece in box.pieces)]
+def _joined(box: Box, holders: Mapping[Layer, Layer]) -> Label:
+    layers, is_parallel = [*box.layers], box.is_parallel
     names = [*dict.fromkeys(layer.label for layer in layers)]
     name = _listed(names)
     if not is_parallel and len(names) > 2:
         name = f"{names[0].partition(' … ')[0]} … {names[-1].rpartition(' … ')[2]}"
     block = total_up(Layer(name, name, Kind(""), layers, is_block=True))
-    label = _layer(
-        block, holders, "side by side" if is_parallel else "", "in part" if is_partial else ""
-    )
+    label = _layer(block, holders, "side by side" if is_parallel else "")
     shapes = {*map(output_text, layers)}
     return label._replace(shape="") if is_parallel and len(shapes) > 1 else label
 
