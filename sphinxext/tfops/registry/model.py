@@ -62,6 +62,10 @@ class Op:
     #: Known only from a binding, which shows neither the types of arguments nor the flags.
     is_partial: bool = False
 
+    @property
+    def is_stateful(self) -> bool:
+        return "is_stateful" in self.flags
+
 
 @dataclass(frozen=True, slots=True)
 class Prose:

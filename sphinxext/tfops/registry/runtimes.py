@@ -28,11 +28,11 @@ class Support(NamedTuple):
     converter: str
     date: str
     #: For each op, how its usual probe fared, and each probe that fared otherwise.
-    ops: Mapping[str, Mapping[str, str]]
+    ops: Mapping[str, Mapping[str, Standing]]
 
-    def of(self, op: str) -> dict[str, Standing]:
+    def of(self, op: str) -> Mapping[str, Standing]:
         """Empty for an op that wasn't probed."""
-        return {case: Standing[word.upper()] for case, word in self.ops.get(op, {}).items()}
+        return self.ops.get(op, {})
 
 
 def setting_case(attr: str, value: object) -> str:
@@ -46,4 +46,10 @@ def fed_case(arg: str) -> str:
 
 @cache
 def support(runtime: str) -> Support:
-    return Support(**json.loads((FOLDER / f"{runtime}.json").read_bytes()))
+    recorded = json.loads((FOLDER / f"{runtime}.json").read_bytes())
+    standings = {standing.name.lower(): standing for standing in Standing}
+    ops = {
+        op: {case: standings[word] for case, word in cases.items()}
+        for op, cases in recorded["ops"].items()
+    }
+    return Support(recorded["converter"], recorded["date"], ops)

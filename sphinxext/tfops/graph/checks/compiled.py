@@ -60,7 +60,7 @@ def _varying(body: Body, args: frozenset[str]) -> set[str]:
     """
     varying = set(args)
     for wired in body.ordered:
-        is_stateful = wired.op is not None and "is_stateful" in wired.op.flags
+        is_stateful = wired.op is not None and wired.op.is_stateful
         is_fed = any(name in varying for name, _ in wired.inputs)
         if is_stateful or (is_fed and wired.node.op not in SHAPE_READERS):
             varying.add(wired.node.name)

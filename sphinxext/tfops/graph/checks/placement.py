@@ -76,7 +76,7 @@ def _follows_a_resource(wired: Wired) -> bool:
 
 def _surely_placed(body: Body) -> set[Wired]:
     """The nodes of a function that the runtime neither cuts nor folds before it places them."""
-    stateful = [it for it in body.nodes if it.op and "is_stateful" in it.op.flags]
+    stateful = [it for it in body.nodes if it.op and it.op.is_stateful]
     names = {wired.node.name for wired in stateful}
     live = [
         wired

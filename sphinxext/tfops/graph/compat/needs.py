@@ -144,12 +144,13 @@ class Survey:
         by_text: dict[str, Decider] = {}
         for it, example in self.limits.items():
             if release and release in against(it) and it.text not in by_text:
-                version = _turn(release, against(it) | it.refused_by)
+                version = _turning_point(release, against(it) | it.refused_by)
                 by_text[it.text] = Decider(it.text, it.op, it.attr, it.value, version, *example)
         return sorted(by_text.values(), key=lambda it: (it.version, not it.attr), reverse=True)
 
 
-def _turn(release: Version, against: Releases) -> Version:
+def _turning_point(release: Version, against: Releases) -> Version:
+    """The next release that is not `against`; with none, the first of the last run that is."""
     taking = history.every_release() - against
     if later := [it for it in taking if it > release]:
         return min(later)

@@ -88,6 +88,7 @@ def _attr_limits(op: str, attr: str, value: Value) -> list[Limit]:
 
 
 def _strict(releases: Releases) -> Releases:
+    """Those that refuse an attribute which the op doesn't declare."""
     return frozenset(it for it in releases if it < FIRST_TO_IGNORE_UNKNOWN_ATTRS)
 
 

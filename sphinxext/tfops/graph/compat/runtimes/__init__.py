@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
 
 
 def check_runtimes(graph: Graph, runtimes: Sequence[str]) -> None:
-    """Raises ChoiceError: a TensorFlow.js model has fused ops that no other trial has met."""
+    """Raises ChoiceError for a TensorFlow.js model, which no other converter reads."""
     others = [RUNTIMES[runtime] for runtime in runtimes if runtime != "tfjs"]
     if others and not graph.loaders:
         raise ChoiceError(

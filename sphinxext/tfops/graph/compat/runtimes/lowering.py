@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.ops import traits
+from sphinxext.tfops.graph.views.loop_arguments import loop_ports
 from sphinxext.tfops.graph.views.model import Edge, Entry, View
 from sphinxext.tfops.graph.walks import reach
 
@@ -12,15 +13,7 @@ _EFFECT = -1
 
 def still_needed(view: View, entries: list[Entry]) -> list[Entry]:
     """Without the nodes that only compute an unused result of a branch or a loop."""
-    loops = [entry for entry in entries if entry.op in traits.LOOPS]
-    carried = {
-        argument: Edge(loop, places[argument.local_name])
-        for loop in loops
-        for block in loop.blocks
-        for first in block.arguments[:1]
-        for places in [{name: place for place, name in enumerate(first.body.args)}]
-        for argument in block.arguments
-    }
+    carried = {it: Edge(loop, port) for loop in entries for it, port in loop_ports(loop).items()}
 
     def before(edge: Edge) -> Iterator[Edge]:
         entry, port = edge

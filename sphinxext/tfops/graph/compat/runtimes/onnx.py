@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
-from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.compat.runtimes.work import Work, sources_of
 from sphinxext.tfops.graph.compat.xla import MUST_COMPILE
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import onnx as ops
 from sphinxext.tfops.graph.shapes.call import Route
+from sphinxext.tfops.graph.views.loop_arguments import first_values
 from sphinxext.tfops.graph.views.model import Edge, Entry, View
 from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.registry import bundled
-from sphinxext.tfops.registry.runtimes import Standing, support
+from sphinxext.tfops.registry.runtimes import Standing
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
@@ -28,21 +29,14 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
 class _Conversion:
     def __init__(self, work: Work) -> None:
         self.work = work
-        results = (edge.source for one in work.view.outputs for edge in one.edges)
-        self._steps = set(work.steps)
         # ONNX has no control inputs, so what runs only for its effect is dropped.
-        self._kept = reach(results, self._needs)
+        self._kept = reach(sources_of(work.view.outputs), self._needs)
         bodies = [(owner, block) for owner in work.entries for block in owner.blocks]
         self._owners = {entry: owner for owner, block in bodies for entry in block.entries}
         loops = (entry for entry in work.entries if entry.op in traits.LOOPS)
         self._given_to_loops = {edge.source for loop in loops for edge in loop.inputs}
         self._compiled: dict[Route, bool] = {}
-        self._first_values: dict[Entry, Edge] = {}
-        for owner, block in bodies:
-            if owner.op in traits.LOOPS and block.arguments:
-                given = dict(zip(block.arguments[0].body.args, owner.inputs, strict=False))
-                arguments = (it for it in block.arguments if it.local_name in given)
-                self._first_values |= {it: given[it.local_name] for it in arguments}
+        self._first_values = first_values(work.entries)
 
     def judge(self, entry: Entry) -> Judgement | None:
         op = entry.op
@@ -60,17 +54,17 @@ class _Conversion:
             return Judgement(entry, Standing.UNKNOWN, "as it fails if the table was saved empty")
         if op in ops.DRAWN_ONCE and all(map(self.work.is_constant, entry.inputs)):
             return Judgement(entry, Standing.UNKNOWN, "as it is drawn once, into a constant")
-        if entry.wired and ops.is_taken_at_its_rank(entry.wired, _sizes(entry)):
+        if op == ops.ONE_HOT and entry.wired and ops.is_plain_one_hot(entry.wired, _sizes(entry)):
             return None
-        return as_probed(self.work, support("onnx"), entry)
+        return as_probed("onnx", entry, self.work.is_constant)
 
     def _needs(self, entry: Entry) -> Iterator[Entry]:
-        if entry in self._steps:
+        if entry in self.work.steps:
             yield from (edge.source for edge in entry.inputs)
             yield from (edge.source for block in entry.blocks for _, edge in block.returns)
 
     def _is_compiled(self, route: Route | None) -> bool:
-        """Such a call is not inlined, and ONNX has nothing to stand for it."""
+        """Whether a call on the route has ``jit_compile=True``, which tf2onnx doesn't inline."""
         unseen = []
         while route and route not in self._compiled:
             unseen.append(route)
@@ -103,7 +97,7 @@ class _Conversion:
         if op in (ops.LIST_READ, ops.LIST_WRITE, ops.LIST_STACK):
             return self._list_refusal(entry)
         limit = ops.LIMITS.get(op)
-        return limit.reason if limit and limit.is_passed(wired, _sizes(entry)) else ""
+        return limit.reason if limit and limit.is_exceeded(wired, _sizes(entry)) else ""
 
     def _list_refusal(self, use: Entry) -> str:
         edge, owner = use.inputs[0], self._owners.get(use)

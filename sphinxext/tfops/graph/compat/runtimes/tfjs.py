@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from sphinxext.tfops.graph.checks.reach import upstream
 from sphinxext.tfops.graph.compat.runtimes.lowering import still_needed
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
-from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.compat.runtimes.work import Work, sources_of
 from sphinxext.tfops.graph.compat.xla import MUST_COMPILE
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
@@ -30,29 +30,28 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
         yield from _whole_file(view, entries)
     else:
         entries = still_needed(view, entries)
-        fed = {edge.source for terminal in view.inputs for edge in terminal.edges}
+        fed = sources_of(view.inputs)
         yield from _nodes(view, entries, [entry for entry in entries if entry not in fed])
         yield from _compiled_calls(entries)
         yield from _unused_tables(view, entries)
 
 
 def _is_refused(op: str) -> bool:
-    """Its list of ops is closed, and all that are on it are recorded."""
+    """The record has every op that the converter lists, so one that it lacks is refused."""
     return Standing.TAKEN not in support("tfjs").of(op).values()
 
 
 def _nodes(view: View, entries: list[Entry], judged: list[Entry]) -> Iterator[Judgement]:
     work = Work(view, entries, lambda _: True)
-    steps = set(work.steps)
     for entry in (entry for entry in judged if entry.wired):
-        constants = (edge for edge in entry.inputs if entry in steps and work.is_constant(edge))
+        constants = filter(work.is_constant, entry.inputs) if entry in work.steps else ()
         unwritten = sorted(_UNWRITTEN_TYPES.intersection(str(edge.dtype) for edge in constants))
         if _is_refused(entry.op):
             yield Judgement(entry, Standing.REFUSED)
         elif unwritten:
             yield Judgement(entry, Standing.REFUSED, f"with a constant of type `{unwritten[0]}`")
         elif entry.op in executor().ops or entry.op in FROZEN_AWAY or entry.op in STRIPPED:
-            yield as_probed(work, support("tfjs"), entry)
+            yield as_probed("tfjs", entry, work.is_constant)
         else:
             yield Judgement(entry, Standing.UNKNOWN, "converts, but needs `tf.registerOp` to run")
 
@@ -77,7 +76,7 @@ def _whole_file(view: View, entries: list[Entry]) -> Iterator[Judgement]:
 
 
 def _compiled_calls(entries: list[Entry]) -> Iterator[Judgement]:
-    """Such a call is not inlined, so its own op is left."""
+    """A call with ``jit_compile=True`` is not inlined, so the converter meets the call's own op."""
     used = {entry.route for entry in entries if entry.route}
     routes = reach(used, lambda route: filter(None, [route.caller]))
     calls = {it.wired for it in routes if it.wired.node.attrs.get(MUST_COMPILE) is True}

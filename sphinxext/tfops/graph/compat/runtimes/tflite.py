@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
+from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed, worst
 from sphinxext.tfops.graph.compat.runtimes.tflite_fusions import is_fused
 from sphinxext.tfops.graph.compat.runtimes.tflite_sizes import loses_channels, open_size_count
-from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.compat.runtimes.work import Work, sources_of
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import tflite
@@ -23,17 +23,17 @@ def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
     steps = _kept(work)
     table_reason = _why_tables_are_selected(view, steps)
     for entry in steps:
-        is_decided = len(_open_blocks(entry)) < len(entry.blocks)
-        if is_decided or is_fused(entry) or _picks_labels(entry):
+        has_constant_condition = len(_open_blocks(entry)) < len(entry.blocks)
+        if has_constant_condition or is_fused(entry) or _picks_labels(entry):
             continue
-        found = [as_probed(work, support("tflite"), entry), *_by_unprobed_types(entry)]
+        found = [as_probed("tflite", entry, work.is_constant), *_by_unprobed_types(entry)]
         if reason := table_reason if _is_of_table(entry) else _why_selected(work, entry):
             found.append(Judgement(entry, Standing.SELECT, reason))
         if entry.op == tflite.NEEDS_EQUAL_SHAPES and len({it.shape for it in entry.inputs}) > 1:
             found.append(Judgement(entry, Standing.REFUSED, "on tensors of different shapes"))
         if not bundled.op(entry.op) and not support("tflite").of(entry.op):
             found.append(Judgement(entry, Standing.REFUSED, "as a custom op"))
-        yield max(found, key=lambda one: one.standing)
+        yield worst(found)
 
 
 def _can_fold(view: View, entry: Entry) -> bool:
@@ -46,7 +46,6 @@ def _can_fold(view: View, entry: Entry) -> bool:
 
 def _kept(work: Work) -> list[Entry]:
     """The steps that a result or an effect needs. An assertion is no effect."""
-    steps = set(work.steps)
     owners: dict[Entry, Entry] = {}
     skipped: set[Entry] = set()
     # An owner comes before what is nested in it.
@@ -57,13 +56,13 @@ def _kept(work: Work) -> list[Entry]:
             skipped.update(() if block in taken else block.entries)
 
     def needed(entry: Entry) -> list[Entry]:
-        if entry not in steps:
+        if entry not in work.steps:
             return []
         returned = [edge for block in _open_blocks(entry) for _, edge in block.returns]
         return [owners.get(entry, entry), *(edge.source for edge in (*entry.inputs, *returned))]
 
-    results = [edge.source for one in work.view.outputs for edge in one.edges]
-    kept = reach([*results, *filter(_has_effect, steps - skipped)], needed)
+    effects = filter(_has_effect, work.steps.keys() - skipped)
+    kept = reach([*sources_of(work.view.outputs), *effects], needed)
     return [entry for entry in work.steps if entry in kept]
 
 
@@ -80,7 +79,7 @@ def _has_effect(entry: Entry) -> bool:
     op = entry.wired.op if entry.wired else None
     if entry.blocks or entry.op == tflite.ASSERT or tflite.DISPENSABLE.fullmatch(entry.op):
         return False
-    return op is None or "is_stateful" in op.flags or any(arg.is_ref for arg in op.inputs)
+    return op is None or op.is_stateful or any(arg.is_ref for arg in op.inputs)
 
 
 def _picks_labels(entry: Entry) -> bool:
@@ -90,7 +89,7 @@ def _picks_labels(entry: Entry) -> bool:
 
 
 def _by_unprobed_types(entry: Entry) -> Iterator[Judgement]:
-    fared = support("tflite").ops.get(entry.op, {})
+    fared = support("tflite").of(entry.op)
     for name, value in entry.wired.node.attrs.items() if entry.wired else ():
         if isinstance(value, DType) and setting_case(name, tflite.TELLING_TYPE) in fared:
             reason = f"with `{setting_case(name, value)}`"
@@ -106,7 +105,7 @@ def _is_of_table(entry: Entry) -> bool:
 
 
 def _why_tables_are_selected(view: View, steps: list[Entry]) -> str:
-    """Nothing if the built-in table serves."""
+    """Why the model's tables need Select TF ops. Nothing if the built-in table serves."""
     outermost = set(view.main.entries)
     for entry in steps:
         if entry.wired and entry.op == tflite.TABLE:
@@ -123,7 +122,7 @@ def _why_tables_are_selected(view: View, steps: list[Entry]) -> str:
 
 
 def _why_selected(work: Work, entry: Entry) -> str:
-    """What keeps a node from being built in, though its probes were. Nothing if it is."""
+    """Why a node needs Select TF ops though its probes didn't. Nothing if it is built in."""
     if not entry.wired or not entry.inputs:
         return ""
     op, dims = entry.op, entry.inputs[0].fact.dims

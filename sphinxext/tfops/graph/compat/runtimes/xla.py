@@ -2,32 +2,31 @@
 
 from collections.abc import Iterable, Iterator
 
-from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed
-from sphinxext.tfops.graph.compat.runtimes.work import Work
+from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed, worst
+from sphinxext.tfops.graph.compat.runtimes.work import has_known_value, sources_of, with_sources
 from sphinxext.tfops.graph.compat.xla import xla_dtypes
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import xla
+from sphinxext.tfops.graph.views.loop_arguments import loop_ports
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry, Terminal, View
 from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.graph.wiring import Wired
-from sphinxext.tfops.registry.runtimes import Standing, setting_case, support
+from sphinxext.tfops.registry.runtimes import Standing, setting_case
 
 
-class _Compilation(Work):
+class _Compilation:
     """XLA compiles for the shapes at hand, and for an input's or variable's value if it must."""
 
     def __init__(self, view: View, entries: list[Entry]) -> None:
-        fed = {edge.source for one in view.inputs for edge in one.edges}
-        sources = (edge.source for entry in entries for edge in entry.inputs)
-        every = dict.fromkeys([*entries, *sources])
-        varying = _with_dependents([*fed, *filter(_varies, every)])
+        self._fed, every = sources_of(view.inputs), with_sources(entries)
+        varying = _with_dependents([*self._fed, *filter(_varies, every)])
         self._unknown = _with_dependents(filter(_is_known_only_at_run_time, varying))
         #: TensorFlow folds the rest before XLA looks for kernels.
-        self.compiled = [it for it in every if it in varying and it not in fed]
-        super().__init__(view, entries, lambda _: False)
+        self.compiled = [it for it in every if it in varying and it not in self._fed]
 
     def is_constant(self, edge: Edge) -> bool:
-        return edge.source not in self._unknown or super().is_constant(edge)
+        source = edge.source
+        return source not in self._unknown or (has_known_value(edge) and source not in self._fed)
 
 
 def _with_dependents(start: Iterable[Entry]) -> set[Entry]:
@@ -40,7 +39,7 @@ def _with_dependents(start: Iterable[Entry]) -> set[Entry]:
 
 def _varies(entry: Entry) -> bool:
     op = entry.wired.op if entry.wired else None
-    if op is None or "is_stateful" in op.flags or entry.is_variable:
+    if op is None or op.is_stateful or entry.is_variable:
         return True
     return bool(entry.blocks) or entry.op in traits.NEXT_ITERATIONS or _is_list(entry)
 
@@ -57,17 +56,17 @@ def _is_known_only_at_run_time(entry: Entry) -> bool:
 
 
 def judge(view: View, entries: list[Entry]) -> Iterator[Judgement]:
-    work = _Compilation(view, entries)
+    compilation = _Compilation(view, entries)
     yield from _ends(view.inputs, xla.ARGUMENT, "input")
     stopped = set()
-    for entry in work.compiled:
+    for entry in compilation.compiled:
         # A handle is made outside, and passed in.
         if entry.wired and entry.op != traits.HANDLE and not traits.TABLES.fullmatch(entry.op):
-            found = [as_probed(work, support("xla"), entry), *_in_context(work, entry, entry.wired)]
-            worst = max(found, key=lambda one: one.standing)
-            if worst.standing is Standing.REFUSED:
+            probed = as_probed("xla", entry, compilation.is_constant)
+            judgement = worst([probed, *_in_context(compilation, entry, entry.wired)])
+            if judgement.standing is Standing.REFUSED:
                 stopped.add(entry)
-            yield worst
+            yield judgement
     yield from (it for it in _ends(view.outputs, xla.RESULT, "output") if it.entry not in stopped)
 
 
@@ -78,15 +77,15 @@ def _ends(terminals: Iterable[Terminal], op: str, role: str) -> Iterator[Judgeme
             yield Judgement(edge.source, Standing.REFUSED, f"as an {role} of type `{edge.dtype}`")
 
 
-def _in_context(work: Work, entry: Entry, wired: Wired) -> Iterator[Judgement]:
-    for reason in _refusals(work, entry, wired):
+def _in_context(compilation: _Compilation, entry: Entry, wired: Wired) -> Iterator[Judgement]:
+    for reason in _refusals(compilation, entry, wired):
         yield Judgement(entry, Standing.REFUSED, reason)
     if entry.op in xla.LIST_GROWTH and wired.attr(xla.LIST_GROWTH[entry.op]) is True:
         reason = "on a list that may grow: XLA drops the items past its first size"
         yield Judgement(entry, Standing.UNKNOWN, reason)
 
 
-def _refusals(work: Work, entry: Entry, wired: Wired) -> Iterator[str]:
+def _refusals(compilation: _Compilation, entry: Entry, wired: Wired) -> Iterator[str]:
     for name, taken in xla_dtypes(entry.op).items():
         value = wired.attr(name)
         for dtype in value if isinstance(value, tuple) else [value]:
@@ -94,20 +93,20 @@ def _refusals(work: Work, entry: Entry, wired: Wired) -> Iterator[str]:
                 yield f"with `{setting_case(name, dtype)}`"
     if _is_list(entry):
         for limit in entry.inputs[xla.LIST_LIMITS[entry.op] :][:1]:
-            if limit.fact.value == (-1,) or not work.is_constant(limit):
+            if limit.fact.value == (-1,) or not compilation.is_constant(limit):
                 yield "with no fixed limit to its size"
-    if entry.op in traits.LOOPS and entry.blocks and _grows(entry.blocks[-1]):
+    if entry.blocks and _grows(entry):
         yield "where a tensor grows at each turn"
     if entry.op in traits.BRANCHES and _ranks_differ(entry.blocks):
         yield "whose branches give tensors of different ranks"
 
 
-def _grows(body: Block) -> bool:
-    names = body.arguments[0].body.args if body.arguments else ()
-    results = {name: edge.source for name, (_, edge) in zip(names, body.returns, strict=False)}
+def _grows(loop: Entry) -> bool:
+    """Whether a loop variable's next value is itself, joined with something more."""
+    results = [edge.source for _, edge in loop.blocks[-1].returns]
     return any(
-        user.op in xla.JOINS and user is results.get(argument.local_name)
-        for argument in body.arguments
+        user.op in xla.JOINS and user in results[port : port + 1]
+        for argument, port in loop_ports(loop).items()
         for user in argument.consumers.get(0, ())
     )
 

@@ -33,7 +33,7 @@ NEED_AXES = ops(
     ResizeBilinear ResizeNearestNeighbor StridedSlice Unpack
     """
 )
-SHAPE = "Shape"
+SHAPE, ONE_HOT = "Shape", "OneHot"
 
 #: Constant folding runs these too, though they have state.
 DRAWN_ONCE = ops("TruncatedNormal ParameterizedTruncatedNormal Multinomial")
@@ -47,22 +47,22 @@ def folds(op: str, size: int | None) -> bool:
     return op not in _NEVER_FOLDED and (op != "Dequantize" or (size or 0) < _MAX_DEQUANTIZED)
 
 
-def is_taken_at_its_rank(wired: Wired, sizes: Sizes) -> bool:
-    """What the probes refuse only because their example has another rank."""
+def is_plain_one_hot(wired: Wired, sizes: Sizes) -> bool:
+    """It converts to integers for a vector of indices. Its probes fail, as they feed `on_value`."""
     is_vector = len(sizes.get("indices") or ()) == 1
-    return wired.node.op == "OneHot" and is_vector and wired.attr("T") in ("int32", "int64")
+    return is_vector and wired.attr("T") in ("int32", "int64")
 
 
 class Limit(NamedTuple):
-    is_passed: Callable[[Wired, Sizes], bool]
+    is_exceeded: Callable[[Wired, Sizes], bool]
     reason: str
 
 
 def _rank_above(name: str, most: int) -> Limit:
-    def is_passed(_: Wired, sizes: Sizes) -> bool:
+    def is_exceeded(_: Wired, sizes: Sizes) -> bool:
         return len(sizes.get(name) or ()) > most
 
-    return Limit(is_passed, f"where `{name}` has a rank above {most}")
+    return Limit(is_exceeded, f"where `{name}` has a rank above {most}")
 
 
 def _attr_other_than(name: str, value: object, said: str) -> Limit:
@@ -77,7 +77,7 @@ def _has_boxes_by_class(_: Wired, sizes: Sizes) -> bool:
     return (sizes.get("boxes") or ())[2:3] not in ((), (1,))
 
 
-def _is_no_table_of_signals(_: Wired, sizes: Sizes) -> bool:
+def _has_unsupported_rank(_: Wired, sizes: Sizes) -> bool:
     dims = sizes.get("input") or ()
     return len(dims) == 1 or (len(dims) > 2 and -1 in dims)
 
@@ -96,7 +96,7 @@ LIMITS = {
     "ExtractImagePatches": Limit(_has_open_planes, "with an open batch size, or two open sizes"),
     "FakeQuantWithMinMaxArgs": _attr_other_than("num_bits", 8, "8"),
     "FakeQuantWithMinMaxVars": _attr_other_than("num_bits", 8, "8"),
-    "RFFT": Limit(_is_no_table_of_signals, "at rank 1, or above rank 2 with an open size"),
+    "RFFT": Limit(_has_unsupported_rank, "at rank 1, or above rank 2 with an open size"),
     "RaggedGather": _rank_above("params_dense_values", 1),
     "RaggedTensorToSparse": _rank_above("rt_dense_values", 1),
     "UnsortedSegmentMax": _rank_above("segment_ids", 1),

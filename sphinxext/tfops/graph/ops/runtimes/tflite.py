@@ -28,9 +28,11 @@ NEED_SIZES = ops(
 CONVOLUTIONS = ops("Conv2D DepthwiseConv2dNative")
 #: The converter works shapes out anew, and so is blind to what `set_shape` said of their results.
 PADS = ops("Pad PadV2 MirrorPad")
+#: `tf.signal.frame` ends in a reshape, to sizes that it has split from a shape.
 RESHAPE, SHAPE_SPLIT = "Reshape", "SplitV"
+#: After these, the converter knows the sizes again.
 RESTATE_SIZES = ops("Reshape EnsureShape Slice BroadcastTo")
-#: Its new axes become a reshape, which can leave only one size open.
+#: A slice's new axes become a reshape, which can leave only one size open.
 SLICE, NEW_AXES, ELLIPSIS = "StridedSlice", "new_axis_mask", "ellipsis_mask"
 #: Around a convolution these become its dilation, whatever their paddings.
 TO_BATCH, FROM_BATCH = "SpaceToBatchND", "BatchToSpaceND"
@@ -47,13 +49,16 @@ LAYOUT, CHANNELS_FIRST = "data_format", b"NCHW"
 SHAPE_CHECK = "EnsureShape"
 #: A cast is built in for every type but these, which no probe has.
 CAST, UNCAST_TYPES = "Cast", ops("uint64 complex128")
-#: The conversion fails if it has to broadcast.
+#: The conversion fails if this op has to broadcast.
 NEEDS_EQUAL_SHAPES = "Atan2"
 #: It is built in for a vector of strings, such as labels, though its probe of strings is not.
 GATHER = "GatherV2"
-#: No probe has these types. An op that is built in for float64 too only moves data, of any type.
+#: No probe has these types, so their standing is unknown. But an op that is built in even for
+#: float64 only moves data, and takes any type.
 UNPROBED_TYPES = ops("int8 int16 uint16 uint32 uint64 complex128")
-NO_KERNELS_TYPE, TELLING_TYPE = "bfloat16", "float64"
+TELLING_TYPE = "float64"
+#: No built-in op computes with it.
+NO_KERNELS_TYPE = "bfloat16"
 
 # Tensor lists become plain tensors, which are filled with zeros at first.
 NEW_LISTS = ops("TensorListReserve EmptyTensorList")
