@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 
 from sphinxext.tfops.cli.common import OK, CommandError, Result, read_registry
+from sphinxext.tfops.cli.show_json import parameter_count
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.diff import Diff
 from sphinxext.tfops.graph.diff.opening import SideError, compare_files
@@ -40,10 +41,7 @@ def _json(diff: Diff, strings: bool) -> dict[str, object]:
             }
             for change in diff.changes
         ],
-        "parameters": {
-            side: view.parameters.count if view and view.parameters else None
-            for side, view in views.items()
-        },
+        "parameters": {side: view and parameter_count(view) for side, view in views.items()},
         "multiply_adds": {
             side: view.cost.total if view and view.cost else None for side, view in views.items()
         },

@@ -7,18 +7,24 @@ from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal, View, known
 from sphinxext.tfops.values import Shape
 
 Json = dict[str, object]
+#: A damaged attribute can give a node billions of outputs.
+_MAX_OUTPUTS = 100_000
 
 
 def view_json(view: View) -> Json:
-    parameters = view.parameters
     return {
         "inputs": [*map(_terminal, view.inputs)],
         "outputs": [*map(_terminal, view.outputs)],
-        "parameters": None if parameters is None or parameters.unsized else parameters.count,
+        "parameters": parameter_count(view),
         "multiply_adds": view.cost.total if view.cost else None,
         "layers": [*_layers(view.outline.top, None, None)],
         "nodes": [*map(_node, view.listed)],
     }
+
+
+def parameter_count(view: View) -> int | None:
+    """None if the file doesn't give the size of every variable."""
+    return view.parameters.count if view.parameters and not view.parameters.unsized else None
 
 
 def _shape(shape: Shape | None) -> list[int | None] | None:
@@ -68,5 +74,5 @@ def _node(entry: Entry) -> Json:
         "name": entry.name,
         "function": entry.body.function.name if entry.body.function else "",
         "op": entry.op,
-        "shapes": [_shape(Edge(entry, port).shape) for port in range(min(count, 100_000))],
+        "shapes": [_shape(Edge(entry, port).shape) for port in range(min(count, _MAX_OUTPUTS))],
     }

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.diff.callers import interface_changes, needs_changes
+from sphinxext.tfops.graph.diff.callers import interface_changes
 from sphinxext.tfops.graph.diff.model import Change, Side
+from sphinxext.tfops.graph.diff.needs import needs_changes
 from sphinxext.tfops.graph.diff.parts import Inside, part_changes
 
 

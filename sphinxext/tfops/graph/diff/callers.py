@@ -1,28 +1,16 @@
-"""The changes that a caller meets: signatures, inputs, outputs, and what must be installed."""
+"""The changes that a caller meets: signatures, inputs and outputs."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
-from sphinxext.tfops.graph.diff.model import (
-    RUNTIME,
-    Change,
-    Difference,
-    Renames,
-    Side,
-    end_name,
-    remark,
-)
+from sphinxext.tfops.graph.diff.model import Change, Difference, Renames, Side, end_name, remark
 from sphinxext.tfops.graph.diff.units import without_counters
 from sphinxext.tfops.graph.model import Port
 from sphinxext.tfops.graph.views.functions import saved_functions
 from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Terminal
-from sphinxext.tfops.registry.history import version_text
 from sphinxext.tfops.values import DType, Shape, clipped
-
-if TYPE_CHECKING:
-    from sphinxext.tfops.graph.compat.needs import Needs
 
 T = TypeVar("T")
 
@@ -178,7 +166,7 @@ def _side_changes(
 
 
 def _is_akin(name: str, before: _End, new_name: str, after: _End) -> bool:
-    """Among several, its place in a changed graph is too little to call one renamed."""
+    """Where several ends came and went, one counts as renamed only if its type or name agrees."""
     ranks = {len(it.dims) for it in (before, after) if it.dims is not None}
     is_alike = before.dtype == after.dtype and len(ranks) < 2
     return is_alike or without_counters(name) == without_counters(new_name)
@@ -204,55 +192,3 @@ def _covers(wide: tuple[int, ...] | None, narrow: tuple[int, ...] | None) -> boo
     if wide is None or narrow is None:
         return wide is None
     return len(wide) == len(narrow) and all(a in (-1, b) for a, b in zip(wide, narrow, strict=True))
-
-
-def needs_changes(old: Side, new: Side) -> Iterator[Change]:
-    runtimes = ["TensorFlow" if side.graph.loaders else "TensorFlow.js" for side in (old, new)]
-    if runtimes[0] != runtimes[1]:
-        yield Change(
-            "changed", "needs", RUNTIME, "", [Difference("", runtimes[0], runtimes[1])], True
-        )
-    if "TensorFlow.js" in runtimes:
-        return
-    # Whether an exporter writes default attributes out is no change of the model.
-    first, second = (it.needs.release_if_stripped or it.needs.release for it in (old, new))
-    if first != second:
-        texts = [f"{version_text(release)} or later" for release in (first, second)]
-        yield Change(
-            "changed",
-            "needs",
-            "TensorFlow",
-            "",
-            [Difference("", texts[0], texts[1])],
-            second > first,
-        )
-    last, next_last = old.needs.last_release, new.needs.last_release
-    if last != next_last:
-        texts = [version_text(it) if it else "any" for it in (last, next_last)]
-        is_lower = next_last is not None and (last is None or next_last < last)
-        difference = Difference("latest release", texts[0], texts[1])
-        yield Change("changed", "needs", "TensorFlow", "", [difference], is_lower)
-    before, after = _besides_tensorflow(old.needs), _besides_tensorflow(new.needs)
-    yield from (
-        Change("added", "needs", it, after[it], (), True) for it in after if it not in before
-    )
-    yield from (Change("removed", "needs", it, before[it]) for it in before if it not in after)
-
-
-def _besides_tensorflow(needs: "Needs") -> dict[str, str]:
-    """Each with what it is needed for."""
-    found = {package.title: f"for {', '.join(ops[:5])}" for package, ops in needs.packages.items()}
-    found |= dict.fromkeys((*needs.custom_ops, *needs.unknown_ops), "a custom op")
-    found |= dict.fromkeys(needs.python_types, "a Python type")
-    for name, is_needed, why in (
-        (
-            "the Python process that built it",
-            needs.python_ops,
-            f"for {', '.join(needs.python_ops)}",
-        ),
-        ("XLA", needs.xla, ""),
-        ("tf_keras", needs.keras_2, "to load it in Python"),
-    ):
-        if is_needed:
-            found[name] = why
-    return found

@@ -12,7 +12,7 @@ from sphinxext.tfops.values import Shape, Value
 
 
 def differences(old: Unit, new: Unit, is_same_exporter: bool) -> list[Difference]:
-    """Only the most telling: attributes, weights and sizes repeat what a kind's settings say."""
+    """The first sort of difference that is found: later ones mostly repeat it in other terms."""
     before, after = old.insides, new.insides
     # A layer of no known kind is named by only its first few ops, so all of them are compared.
     is_unknown = not (old.kind.is_recognised or new.kind.is_recognised)

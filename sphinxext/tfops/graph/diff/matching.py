@@ -17,6 +17,8 @@ def pair_units(
     """Both are in the order of `units.connected`. A unit whose `name_of` is empty has no name."""
     matching = _Matching(old, new)
     matching.pair_unique(lambda unit: (unit.end, unit.name) if unit.end else name_of(unit))
+    if matching.is_complete:
+        return matching.partner
     numbers: dict[Hashable, int] = {}
     likeness = {it: numbers.setdefault(likeness_of(it), len(numbers)) for it in (*old, *new)}
     # All that lies before a change has the same past, and all after it the same future.
@@ -49,6 +51,10 @@ class _Matching:
     def __init__(self, old: Sequence[Unit], new: Sequence[Unit]) -> None:
         self.old, self.new = old, new
         self.partner: Partners = {}
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.partner) == 2 * min(len(self.old), len(self.new))
 
     def _free(self, units: Iterable[Unit]) -> list[Unit]:
         return [unit for unit in units if unit not in self.partner]
@@ -101,7 +107,7 @@ class _Matching:
 
     def grow(self, key_of: Key) -> None:
         """Pairs the neighbours of pairs, depth first, so that twin branches are not mixed up."""
-        if len(self.partner) == 2 * min(len(self.old), len(self.new)):
+        if self.is_complete:
             return
         stack = [self._neighbours(it, key_of) for it in reversed(self.old) if it in self.partner]
         while stack:

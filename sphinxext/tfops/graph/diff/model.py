@@ -1,14 +1,12 @@
 """One change between two models."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from sphinxext.tfops.graph.compat.needs import Needs
 from sphinxext.tfops.graph.model import Graph, Port
 from sphinxext.tfops.graph.views.model import Terminal, View
 from sphinxext.tfops.values import Value
-
-if TYPE_CHECKING:
-    from sphinxext.tfops.graph.compat.needs import Needs
 
 #: "input" or "output", and its old name → the name of what the new graph has in its place.
 Renames = Mapping[tuple[str, str], str]
@@ -22,7 +20,7 @@ def end_name(end: Port | Terminal) -> str:
 
 class Side(NamedTuple):
     graph: Graph
-    needs: "Needs"
+    needs: Needs
     #: None where the graph lacks the signature that was asked for.
     view: View | None
     #: The same without the author's input shapes, which would hide a change in the file's own.

@@ -2,27 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
-from sphinxext.tfops.graph.diff.describing import (
-    has_layers,
-    layer_units,
-    node_units,
-    unknown_leaves,
-)
 from sphinxext.tfops.graph.diff.differences import differences, is_resized
 from sphinxext.tfops.graph.diff.fusing import fused
+from sphinxext.tfops.graph.diff.layer_units import has_layers, layer_units, unknown_leaves
 from sphinxext.tfops.graph.diff.matching import Key, Partners, pair_units
 from sphinxext.tfops.graph.diff.mending import mend
 from sphinxext.tfops.graph.diff.model import Change, Renames
+from sphinxext.tfops.graph.diff.node_units import node_units
 from sphinxext.tfops.graph.diff.units import Unit, without_counters
 from sphinxext.tfops.graph.diff.wiring import rewirings, swapped_outputs
+from sphinxext.tfops.graph.layers.build import Layers
 from sphinxext.tfops.graph.layers.model import Layer
+from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.views.model import View
 
 What = Literal["layer", "node"]
-#: A name may be someone's choice, or a counter's, which gives it to another layer next time.
-#: So each way to read names is tried, and wins with at most this share of the best one's changes.
+#: An author may have chosen a name, or a counter, which gives it to another layer next time. So
+#: layers are paired by whole names, by names without counters, and by no names. A later way wins
+#: if it finds at most this share of the changes of the best so far.
 _NAMINGS: Sequence[tuple[Key, float]] = (
     (lambda unit: unit.label, 1),
     (lambda unit: without_counters(unit.label), 0.99),
@@ -41,19 +41,22 @@ class Inside(NamedTuple):
 
 def part_changes(old: View, new: View) -> Inside:
     what: What
+    is_same_exporter = _exporter(old) == _exporter(new)
     if old.layers and new.layers and (has_layers(old) or has_layers(new)):
-        is_mixed = (
-            len({bool(it.parameters and it.parameters.are_variables) for it in (old, new)}) > 1
-        )
         what = "layer"
-        before = layer_units(old, old.layers, unknown_leaves(new.layers), counts_arrays=is_mixed)
-        after = layer_units(new, new.layers, unknown_leaves(old.layers), counts_arrays=is_mixed)
+        is_one_frozen = _has_variables(old) != _has_variables(new)
+        is_same_exporter &= not is_one_frozen
+        describe = partial(
+            layer_units,
+            counts_arrays=is_one_frozen,
+            with_control=is_same_exporter and _is_lowered(old.layers) == _is_lowered(new.layers),
+        )
+        before = describe(old, old.layers, unknown_leaves(new.layers))
+        after = describe(new, new.layers, unknown_leaves(old.layers))
         if bool(old.program.graph.loaders) != bool(new.program.graph.loaders):
             before, after = fused(before), fused(after)
     else:
         what, before, after = "node", node_units(old), node_units(new)
-        is_mixed = False
-    is_same_exporter = not is_mixed and _exporter(old) == _exporter(new)
 
     def by(name_of: Key, likeness_of: Key = lambda unit: unit.likeness) -> Inside:
         partner = pair_units(before, after, name_of, likeness_of)
@@ -81,6 +84,15 @@ def _is_shorter(one: Inside, other: Inside, share: float) -> bool:
 
 def _exporter(view: View) -> tuple[bool, int]:
     return bool(view.program.graph.loaders), view.program.graph.producer
+
+
+def _has_variables(view: View) -> bool:
+    return bool(view.parameters and view.parameters.are_variables)
+
+
+def _is_lowered(layers: Layers) -> bool:
+    """Whether its loops and branches are spelled as in TensorFlow 1."""
+    return any(entry.op in traits.MERGES for entry in layers.flow.entries)
 
 
 def _inside(

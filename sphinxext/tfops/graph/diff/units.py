@@ -14,7 +14,7 @@ _COUNTER = re.compile(r"_\d{1,9}(?![^_/~])|~\d{1,9}$")
 
 
 def without_counters(name: str) -> str:
-    """ "model/dense" for "model_1/dense_7_1"."""
+    """Turns "model_1/dense_7_1" into "model/dense"."""
     return _COUNTER.sub("", name)
 
 
@@ -31,14 +31,19 @@ class Trait(NamedTuple):
 Traits = dict[tuple[str, str], Trait]
 
 
+def ports_taken(ports: Sequence[int]) -> Traits:
+    """Which of its sources' outputs something takes. Nothing if it is always the first."""
+    return {("", "outputs taken"): Trait(tuple(ports))} if any(ports) else {}
+
+
 class Insides(NamedTuple):
     """What only a layer has."""
 
     ops: Sequence[str]
-    #: Each step with its attributes, constants and the ops before it, in no order.
+    #: Lines, in no order, that say how its nodes are joined. See `layer_units._Describer`.
     wiring: Sequence[str]
     weights: Sequence[tuple[DType | None, Shape | None]]
-    #: What its inputs' sizes may change too.
+    #: The traits that may also change because the sizes of its inputs did.
     sized: Traits
     output: tuple[DType | None, Shape | None]
     #: The shapes of its inputs.

@@ -20,22 +20,24 @@ def rewirings(new: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
     for unit in new:
         if unit in rewired and (neighbours := explained_by_moving(unit, partner)) & rewired:
             rewired -= {unit, *neighbours}
-            before, after = (_named(_data_sources(it)) for it in (partner[unit], unit))
+            before, after = _both_named(_data_sources(partner[unit]), _data_sources(unit), partner)
             found[unit] = remark(f"moved from after {before} to after {after}")
     for unit in rewired:
-        before, after = (_named(it.sources) for it in (partner[unit], unit))
+        before, after = _both_named(partner[unit].sources, unit.sources, partner)
         found[unit] = Difference("comes from" if unit.end else "takes", before, after)
     return found
 
 
 def swapped_outputs(old: Sequence[Unit], partner: Partners) -> dict[Unit, Difference]:
     """The new model's outputs that hold what another has given up. A caller gets no error."""
-    moved = [it for it in old if it.end == "output" and is_rewired(it, partner)]
-    gave = {tuple(partner.get(source) for source in it.sources): it for it in moved}
+    outputs = (it for it in old if it.end == "output" and it in partner)
+    moved = [it for it in outputs if is_rewired(it, partner) or it.traits != partner[it].traits]
+    # An output's only trait is the port that it takes.
+    gave = {(*map(partner.get, it.sources), *it.traits.values()): it for it in moved}
     return {
         partner[it]: remark(f"now holds what {clipped(other.name, 100)} held")
         for it in moved
-        if (other := gave.get(tuple(partner[it].sources)))
+        if (other := gave.get((*partner[it].sources, *partner[it].traits.values())))
     }
 
 
@@ -75,6 +77,13 @@ def explained_by_moving(unit: Unit, partner: Partners) -> set[Unit]:
 
 def _data_sources(unit: Unit) -> list[Unit]:
     return [source for source in unit.sources if source.sources or source.end]
+
+
+def _both_named(old: Sequence[Unit], new: Sequence[Unit], partner: Partners) -> tuple[str, str]:
+    """If a name has passed to another unit, both sides go by the new model's names."""
+    if _named(old) == _named(new):
+        old = [partner.get(unit, unit) for unit in old]
+    return _named(old), _named(new)
 
 
 def _named(units: Sequence[Unit]) -> str:

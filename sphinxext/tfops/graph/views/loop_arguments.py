@@ -9,7 +9,7 @@ def loop_ports(owner: Entry) -> dict[Entry, int]:
 
     Only what changes from turn to turn is an argument: the bodies take the rest from outside.
     """
-    ports = {}
+    ports: dict[Entry, int] = {}
     for block in owner.blocks if owner.op in traits.LOOPS else ():
         names = block.arguments[0].body.args if block.arguments else ()
         by_name = {name: port for port, name in enumerate(names)}
