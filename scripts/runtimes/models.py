@@ -29,7 +29,8 @@ _APPLICATIONS: dict[str, dict[str, Any]] = {
     "ResNet50V2": {"include_top": False, "pooling": "avg"},
     "VGG16": {"include_top": False, "input_shape": (None, None, 3)},
 }
-#: Of every five models, these are for tuning.
+#: Of every five models, these are for tuning. Add a model only at the very end, in
+#: `function_models.numerics`: anywhere else, it moves tuned models into the held-out list.
 _TUNING_PLACES = (0, 2)
 
 
