@@ -30,6 +30,7 @@ from sphinxext.tfops.graph.shapes.call import Call
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, dims_of, same_dims
 from sphinxext.tfops.graph.shapes.sizes import Unknown
 from sphinxext.tfops.graph.wiring import Endpoint
+from sphinxext.tfops.jobs.infer_shapes import shapes_in
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.values import Shape
 
@@ -79,11 +80,9 @@ def _imported(graph_def: Any) -> dict[str, Any]:
 
 
 def _shapes_in(graph: Any) -> Iterator[tuple[Endpoint, Shape]]:
-    for op in graph.get_operations():
-        for port, tensor in enumerate(op.outputs):
-            dims = None if tensor.shape.rank is None else tensor.shape.as_list()
-            sizes = None if dims is None else tuple(-1 if one is None else one for one in dims)
-            yield Endpoint(op.name, port), Shape(sizes)
+    for name, outputs in shapes_in(graph).items():
+        for port, dims in enumerate(outputs):
+            yield Endpoint(name, port), Shape(None if dims is None else tuple(dims))
 
 
 def _verdict(ours: Fact, theirs: Shape) -> str:

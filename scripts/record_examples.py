@@ -13,7 +13,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("categories", nargs="*", help="all by default")
     given, failures = parser.parse_args().categories, 0
-    for category in given or sorted(path.stem for path in FOLDER.glob("*.toml")):
+    known = sorted(path.stem for path in FOLDER.glob("*.toml"))
+    if unknown := {*given}.difference(known):
+        parser.error(f"no file of examples for: {', '.join(sorted(unknown))}")
+    for category in given or known:
         lines = []
         for op, code in sorted(sources(category).items()):
             try:

@@ -32,6 +32,8 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for environments, probes and results")
     parser.add_argument("runtimes", nargs="*", help="all by default")
     arguments = parser.parse_args()
+    if unknown := {*arguments.runtimes}.difference(RUNTIMES):
+        parser.error(f"no such runtime: {', '.join(sorted(unknown))}")
     probes = arguments.work.resolve() / "probes.jsonl"
     if not probes.exists():
         from runtimes.probes import write_probes

@@ -21,6 +21,8 @@ def main() -> None:
             total += 1
         except InputError as error:
             print(error.about(path))
+    if not total:
+        parser.error("no graph could be read, so the counts stay as they are")
     rows = (f"{op}\t{count}\n" for op, count in sorted(counts.items()))
     head = f"# How many of {total} graphs use each op. Written by scripts/refresh_usage.py.\n"
     USAGE.write_bytes((head + "".join(rows)).encode())

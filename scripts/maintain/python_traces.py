@@ -8,11 +8,11 @@ from typing import Any
 import tensorflow as tf
 
 from maintain.python_calls import CALLS, TENSORS
+from sphinxext.tfops.graph.ops.traits import SHAPE_QUERIES
 from sphinxext.tfops.registry import bundled
 
 # Nodes of these ops are set aside, one group after another, until a single node is left.
 _PLUMBING = {"Const", "Identity"}
-_SHAPE_READERS = {"Shape", "ShapeN", "Size", "Rank"}
 _ADAPTERS = {"Reshape", "ExpandDims", "Squeeze", "Cast", "StopGradient", "Transpose", "Pack"}
 
 
@@ -71,7 +71,7 @@ def working_op(function: str, arguments: str) -> str:
     fed = set()
     for node in nodes:
         is_fed = any(tensor.op in fed for tensor in node.inputs)
-        if node.type == "Placeholder" or (is_fed and node.type not in _SHAPE_READERS):
+        if node.type == "Placeholder" or (is_fed and node.type not in SHAPE_QUERIES):
             fed.add(node)
 
     made = [node for node in nodes if node in needed and node.type != "Placeholder"]

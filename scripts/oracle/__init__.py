@@ -1,1 +1,1 @@
-"""Tests the graph checks against TensorFlow's own importer."""
+"""Asks TensorFlow and Keras for the answers that tests and scripts compare ours with."""

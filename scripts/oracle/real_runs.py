@@ -10,6 +10,7 @@ import tensorflow as tf
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.shapes.facts import MAX_ELEMENTS, Element, Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown
+from sphinxext.tfops.graph.walks import reach
 
 #: The ops with state that touch nothing outside the session, and never wait.
 _HARMLESS = re.compile(r"Random(?!ShuffleQ).*|Truncated.*|Multinomial|TensorArray.*|Stack.*|Assert")
@@ -101,15 +102,11 @@ def _ones(tensor: Any, batch: int) -> Any:
 
 
 def _after(start: list[Any], feeds: Mapping[Any, Any]) -> set[Any]:
-    found, pending = set(start), [*start]
-    while pending:
-        op = pending.pop()
-        consumers = [consumer for one in op.outputs for consumer in one.consumers()]
-        for later in (*consumers, *op._control_outputs):
-            if later not in found and not (later.outputs and later.outputs[0] in feeds):
-                found.add(later)
-                pending.append(later)
-    return found
+    def followers(op: Any) -> list[Any]:
+        later = [*(it for one in op.outputs for it in one.consumers()), *op._control_outputs]
+        return [it for it in later if not (it.outputs and it.outputs[0] in feeds)]
+
+    return reach(start, followers)
 
 
 def _in_frames(operations: list[Any]) -> set[Any]:

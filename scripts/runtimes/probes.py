@@ -59,7 +59,9 @@ def _write_rest(path: Path, progress: Any, fatal: set[tuple[int, int]]) -> None:
     def runs(op: Op, call: _Call) -> bool:
         progress[1] += 1
         signal.alarm(_SECONDS_FOR_A_CALL)
-        return (progress[0], progress[1]) not in fatal and _runs(op, call)
+        has_run = (progress[0], progress[1]) not in fatal and _runs(op, call)
+        signal.alarm(0)
+        return has_run
 
     for place, name in [*enumerate(bundled.names())][progress[0] :]:
         progress[:] = [place, 0]
@@ -104,7 +106,7 @@ def _probes(op: Op, given: _Call, runs: Callable[[Op, _Call], bool]) -> Iterator
         values = (False, True) if attr.kind == "bool" else attr.allowed
         for value in values if attr.kind in ("bool", "string") else ():
             calls[setting_case(name, value)] = {**usual, _keyword(op, name): value}
-    trials = [(case, one, {data}) for case, one in calls.items() if not case or runs(op, one)]
+    trials = [(case, one, {data}) for case, one in calls.items() if case == USUAL or runs(op, one)]
     trials += [(fed_case(it.name), usual, {data, it.name}) for it in op.inputs if it.name != data]
     seen = set()
     for case, one, fed in trials:

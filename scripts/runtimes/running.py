@@ -1,10 +1,12 @@
 """Sets up a converter's environment, and has it do some jobs."""
 
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import venv
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,7 @@ def results_of(runtime: str, kind: str, jobs: Path) -> list[tuple[Any, Any]]:
         while results.read_text().count("\n") < len(wanted):
             run = subprocess.run(command, cwd=jobs.parent, env=environment, stdout=log, stderr=log)
             # A signal is the converter's crash, or its time running out. An exception is our own.
+            # The space is the mark that `trials` writes as it starts a job.
             if run.returncode < 0 and results.read_text().endswith(" "):
                 with results.open("a") as file:
                     file.write(json.dumps({"standing": "refused", "crashed": True}) + "\n")
@@ -59,4 +62,13 @@ def more_ops_of(runtime: str, work: Path) -> dict[str, str]:
 
 
 def _results_file(runtime: str, jobs: Path) -> Path:
-    return jobs.with_name(f"{jobs.stem}-{runtime}.jsonl")
+    """Named for the jobs and the converter's version, so that no run resumes another's results."""
+    requirements = FOLDER / f"{runtime}.txt"
+    version = requirements.read_text() if requirements.exists() else _installed_tensorflow()
+    digest = hashlib.sha256(jobs.read_bytes() + version.encode()).hexdigest()[:8]
+    return jobs.with_name(f"{jobs.stem}-{runtime}-{digest}.jsonl")
+
+
+def _installed_tensorflow() -> str:
+    wheels = metadata.packages_distributions().get("tensorflow", ())
+    return " ".join(sorted(map(metadata.version, wheels)))

@@ -17,13 +17,13 @@ from tensorflow.python.framework import op_def_registry
 
 from runtimes import tflite_wholes
 from runtimes.trials import Probe
+from sphinxext.tfops.registry.bundled import DATA
 
 _WITH_SELECT = (tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS)
 _LISTED_OPS = re.compile(r"^(?:TF Select|Custom) ops: (.*)", re.MULTILINE)
 _FIRST_ERROR = re.compile(r"error: (.*)")
 _LOWER_LISTS = "_experimental_lower_tensor_list_ops"
 _SELECT_PREFIX = "Flex"
-_PACKAGES = Path(__file__).parents[2] / "sphinxext" / "tfops" / "data" / "packages.json"
 #: tflite::flex::IsAllowlistedFlexOp(const std::string&)
 _IS_LISTED = (
     "_ZN6tflite4flex19IsAllowlistedFlexOpERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
@@ -95,7 +95,7 @@ def more_ops() -> dict[str, str]:
             found[name] = "select"
         elif op and any(map(_is_handle, (*op.input_arg, *op.output_arg))):
             found[name] = "refused"
-    for package in json.loads(_PACKAGES.read_bytes()):
+    for package in json.loads((DATA / "packages.json").read_bytes()):
         for name in package["ops"]:
             # The list has a package's ops only while they are registered.
             if not op_def_registry.get(name):

@@ -1,7 +1,10 @@
-"""Runs in a converter's own environment, which has TensorFlow but not this package.
+"""Runs in a converter's own environment, which may lack this package's dependencies.
 
 ``python -m runtimes.trials RUNTIME probes|models|more_ops JOBS RESULTS`` does the jobs that have no
-result yet. A converter may crash or hang, so each job is noted before it starts.
+result yet. A converter may crash or hang, so a space is written before each job starts.
+
+The module of each runtime has `version`, `try_probe` for a one-op graph, `try_model` for a whole
+model, and `more_ops` for the standings of the ops that have no probe.
 """
 
 import base64
@@ -57,7 +60,7 @@ def main(runtime: str, kind: str, jobs: str, results: str) -> None:
             elif kind == "models":
                 found = converter.try_model(job)
             else:
-                found = {"ops": converter.more_ops() if hasattr(converter, "more_ops") else {}}
+                found = {"ops": converter.more_ops()}
             file.write(json.dumps({**found, "converter": converter.version()}) + "\n")
 
 
