@@ -99,6 +99,8 @@ def main(result: Path, request_file: Path) -> None:
     source.write_text(code, encoding="utf-8")
     module = sys.modules["tf_graph"] = type(sys)("tf_graph")
     module.__file__ = str(source)
+    # Code that parses its command line must not meet this script's.
+    sys.argv[:] = [source.name]
     watch = Watch(module.__name__, source.parent)
     watch.start()
     try:
