@@ -3,10 +3,9 @@
   "use strict";
   const LEAST_FONT_PIXELS = 9;
 
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
+  function button(textContent, onclick, label) {
+    const labels = label && { ariaLabel: label, title: label };
+    return Object.assign(document.createElement("button"), { type: "button", textContent, onclick }, labels);
   }
 
   // Touch and the arrow keys scroll it already.
@@ -67,7 +66,7 @@
     function enlarge() {
       const figure = diagram.parentElement;
       figure.style.minHeight = `${figure.offsetHeight}px`;
-      dialog = make("dialog", { className: "tf-enlarged", ariaLabel: "Diagram" });
+      dialog = Object.assign(document.createElement("dialog"), { className: "tf-enlarged", ariaLabel: "Diagram" });
       dialog.style.background = backgroundOf(figure);
       dialog.addEventListener("cancel", (event) => (event.preventDefault(), shrink()));
       tools.before(dialog);
@@ -93,7 +92,7 @@
       const canMove = isLarge || Boolean(dialog);
       const fontPixels = (svg.getAttribute("font-size") * width()) / drawing.width;
       tools.hidden = !canMove && fontPixels >= LEAST_FONT_PIXELS;
-      for (const button of zooms) button.hidden = !canMove;
+      for (const zoom of zooms) zoom.hidden = !canMove;
       toggle.textContent = dialog ? "Close" : "Enlarge";
       diagram.classList.toggle("tf-draggable", canMove);
       if (canMove) diagram.tabIndex = 0;
@@ -101,12 +100,13 @@
     }
 
     const zooms = [
-      ["+", "Zoom in", () => resize(width() * 1.3)],
-      ["−", "Zoom out", () => resize(width() / 1.3)],
-      ["Fit", "Fit the whole diagram", fit],
-    ].map(([text, ariaLabel, onclick]) => make("button", { type: "button", ariaLabel, title: ariaLabel, onclick }, text));
-    const toggle = make("button", { type: "button", onclick: () => (dialog ? shrink() : enlarge()) });
-    const tools = make("div", { className: "tf-tools" }, ...zooms, toggle);
+      button("+", () => resize(width() * 1.3), "Zoom in"),
+      button("−", () => resize(width() / 1.3), "Zoom out"),
+      button("Fit", fit, "Fit the whole diagram"),
+    ];
+    const toggle = button("Enlarge", () => (dialog ? shrink() : enlarge()));
+    const tools = Object.assign(document.createElement("div"), { className: "tf-tools" });
+    tools.append(...zooms, toggle);
     diagram.before(tools);
     addDragging(diagram);
     diagram.addEventListener("click", (event) => !event.defaultPrevented && event.target.closest("a") && shrink());
