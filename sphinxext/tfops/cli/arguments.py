@@ -72,6 +72,7 @@ def _add_option(command: argparse.ArgumentParser, name: str, option: Option) -> 
     else:
         command.add_argument(
             f"--{name}",
+            # An option that takes a list, such as GLOBS, may be repeated.
             action="extend" if option.metavar.endswith("S") else "store",
             type=partial(_parsed, option.parse),
             metavar=option.metavar,

@@ -1,6 +1,5 @@
 """``tfops check``."""
 
-import json
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -12,6 +11,7 @@ from sphinxext.tfops.cli.common import (
     CommandError,
     Result,
     about,
+    json_text,
     read_registry,
 )
 from sphinxext.tfops.cli.runtimes import runtime_lines, runtimes_json
@@ -81,7 +81,7 @@ def run(arguments: Namespace) -> Result:
             "obstacles": None if unjudged else _deciders(blockers),
         },
     }
-    return json.dumps(document, indent=2) + "\n", status
+    return json_text(document), status
 
 
 def _verdicts(analysis: Analysis, findings: Sequence[Finding]) -> dict[Loader, bool]:

@@ -1,5 +1,6 @@
 """What the subcommands share."""
 
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,10 @@ class CommandError(Exception):
 
 def complain(message: str) -> None:
     print(f"tfops: {visible(message)}", file=sys.stderr)
+
+
+def json_text(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """``tfops diff``."""
 
-import json
 from argparse import Namespace
 
-from sphinxext.tfops.cli.common import OK, CommandError, Result, read_registry
+from sphinxext.tfops.cli.common import OK, CommandError, Result, json_text, read_registry
 from sphinxext.tfops.cli.show_json import parameter_count
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.diff import Diff
@@ -22,7 +21,7 @@ def run(arguments: Namespace) -> Result:
         raise CommandError(error.cause.about(paths[error.side])) from None
     strings, status = "strings" in given, _CHANGED if diff.changes else OK
     if arguments.json:
-        return json.dumps(_json(diff, strings), indent=2) + "\n", status
+        return json_text(_json(diff, strings)), status
     return terminal_text([render_diff(diff, strings)]), status
 
 

@@ -1,6 +1,5 @@
 """``tfops show``."""
 
-import json
 from argparse import Namespace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from sphinxext.tfops.cli.common import (
     Result,
     about,
     complain,
+    json_text,
     read_registry,
     web_links,
 )
@@ -49,9 +49,7 @@ def run(arguments: Namespace) -> Result:
         complain(advice)
 
     if arguments.json:
-        return json.dumps(
-            {**view_json(view), "runtimes": runtimes_json(verdicts)}, indent=2
-        ) + "\n", OK
+        return json_text({**view_json(view), "runtimes": runtimes_json(verdicts)}), OK
     address = address_of(analysis.graph, path, str(path))
     links = web_links(registry)
     context = GraphContext(

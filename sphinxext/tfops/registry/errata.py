@@ -32,7 +32,7 @@ def errata() -> dict[str, dict[str, str]]:
 
 
 def key_of(words: Sequence[str]) -> str:
-    """The digest opens with one of the first word alone, which rules out most runs cheaply."""
+    """The count, a checksum of the first word that rules out most runs cheaply, and a digest."""
     digest = hashlib.sha256(_plain(" ".join(words))).hexdigest()
     return f"{len(words)}-{_opening(words[0])}{digest[:8]}"
 

@@ -43,7 +43,6 @@ def python_names(op: str) -> list[str]:
 
 def commonest_first(ops: Iterable[str]) -> list[str]:
     """A project's own ops lead, and TensorFlow's internal ones come last."""
-
     traced = {op: place for place, op in enumerate(_traced())}
 
     def rank(op: str) -> tuple[bool, bool, int, int, int, str]:
@@ -72,21 +71,20 @@ def ops_named(query: str, ops: Sequence[str]) -> list[str]:
     lower = bare.lower()
     ending = "." + "_".join(lower.split())
 
-    def fit(op: str) -> int:
-        """Points, of which each outweighs all later ones."""
+    def fit(op: str) -> tuple[bool, ...]:
+        """Each way to fit outweighs all later ones."""
         names = [] if is_op_only else python_names(op)
         is_function = f"tf.{bare}" in names
-        points = (
+        return (
             is_function and is_python,
             op == bare,
             is_function,
             lower in (op.lower(), f"flex{op.lower()}"),  # TensorFlow Lite adds this prefix.
             any(name.lower().endswith(ending) for name in names),
         )
-        return sum(point << place for place, point in enumerate(reversed(points)))
 
-    fits = {op: points for op in ops if (points := fit(op))}
-    return sorted(commonest_first(fits), key=lambda op: -fits[op])
+    fits = {op: points for op in ops if any(points := fit(op))}
+    return sorted(commonest_first(fits), key=fits.__getitem__, reverse=True)
 
 
 def lookup_text(ops: Iterable[str]) -> str:

@@ -8,7 +8,6 @@ from sphinxext.tfops.registry.bundled import DATA
 SHARED = "shared"
 
 
-@cache
 def table(file: str, name: str) -> dict[str, str]:
     """The table "ops", "inputs", "outputs", "attrs" or "values" of one file."""
     return _file(file).get(name, {})

@@ -129,6 +129,8 @@ def _overlay(earlier: Prose, later: Prose) -> Prose:
         {**earlier.outputs, **later.outputs},
         {**earlier.attrs, **later.attrs},
     )
-    if merged == later or later.origin in earlier.origin:
-        return merged if merged == later else replace(merged, origin=earlier.origin)
-    return replace(merged, origin=f"{later.origin} and {earlier.origin}")
+    if merged == later:
+        return later
+    is_credited = later.origin in earlier.origin
+    origin = earlier.origin if is_credited else f"{later.origin} and {earlier.origin}"
+    return replace(merged, origin=origin)

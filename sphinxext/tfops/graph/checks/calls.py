@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sphinxext.tfops.graph.checks.cycles import first_cycle
-from sphinxext.tfops.graph.checks.finding import Finding, fault, listed, quoted
+from sphinxext.tfops.graph.checks.finding import Finding, fault, quoted, through
 from sphinxext.tfops.graph.checks.kinds import has_kind
 from sphinxext.tfops.graph.checks.reach import Reach, followed_call, is_followed
 from sphinxext.tfops.graph.checks.references import lists_no_types
@@ -24,8 +24,8 @@ def names_followed_call(node: Node, attr: str) -> bool:
 def check_recursion(reach: Reach) -> Iterator[Finding]:
     if cycle := first_cycle(reach.built_on_import):
         first, *others = (function.name for function in [cycle[0], *cycle[:0:-1]])
-        through = f" through {listed(others)}" if others else ""
-        message = f"Function {quoted(first)} calls itself{through}, which crashes the importer."
+        message = f"Function {quoted(first)} calls itself{through(others)}"
+        message += ", which crashes the importer."
         yield fault(reach.importing - reach.rebuilding, "recursive-call", message, function=first)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
-from sphinxext.tfops.graph.checks.finding import listed
+from sphinxext.tfops.graph.checks.finding import through
 from sphinxext.tfops.graph.checks.scope import Scope
 from sphinxext.tfops.graph.ops.traits import MERGES
 from sphinxext.tfops.graph.program import Body, is_back_edge
@@ -29,8 +29,7 @@ def check_cycles(scope: Scope) -> None:
         return
     if cycle := first_cycle({wired: _awaited(body, wired) for wired in body.nodes}):
         first, *others = cycle
-        through = f" through {listed([wired.node.name for wired in others])}" if others else ""
-        message = f"The node feeds itself{through}"
+        message = f"The node feeds itself{through([wired.node.name for wired in others])}"
         message += "; only an edge from 'NextIteration' to 'Merge' may close a loop."
         scope.report(scope.building, "cycle", message, first)
 

@@ -41,14 +41,14 @@ def _check_controls(scope: Scope, wired: Wired) -> None:
             continue
         if ":" not in name:
             missing_node(scope, wired, name)
-        elif scope.is_top_level:
-            message = f"The control input {quoted('^' + name)} must name a node, not an output."
+            continue
+        message = f"The control input {quoted('^' + name)} must name a node, not an output."
+        if scope.is_top_level:
             scope.report(scope.building, "control-port", message, wired)
-        else:  # In a function, a tensor stands for its node.
+        else:  # In a function, the runtime takes a tensor for its node, and Python doesn't.
             count_tensors(scope, wired, name)
-        if ":" in name and scope.rebuilding:
-            message = f"The control input {quoted('^' + name)} must name a node, not an output."
-            scope.report(scope.rebuilding, "control-port", message, wired, stops_running=False)
+            if scope.rebuilding:
+                scope.report(scope.rebuilding, "control-port", message, wired, stops_running=False)
     last = wired.node.inputs[-len(wired.controls) :]
     if late := next((name for name in last if not name.startswith("^")), None):
         message = f"The input {quoted(late)} follows a control input; put control inputs last."

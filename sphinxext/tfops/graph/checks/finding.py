@@ -72,5 +72,10 @@ def listed(names: Sequence[str | bytes]) -> str:
     return shown + and_more(len(names), _MAX_LISTED) or "none"
 
 
+def through(names: Sequence[str]) -> str:
+    """Names the rest of a cycle, if it has more than one member."""
+    return f" through {listed(names)}" if names else ""
+
+
 def refusals(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity is Severity.REFUSED]

@@ -123,6 +123,8 @@ def _check_startup(reach: Reach, python: Loaders, cpp: Loaders) -> Iterator[Find
 
 
 def _early_save(main: Body, saver: Saver) -> Wired | None:
+    """A node that the restore op needs, and that saves variables before any has a value."""
+
     def ops_run_by(wired: Wired) -> set[str]:
         callee = main.program.called_function(wired.node)
         return {node.op for node in callee.nodes} if callee else {wired.node.op}
@@ -130,11 +132,9 @@ def _early_save(main: Body, saver: Saver) -> Wired | None:
     fed = [saver.filename_tensor]
     needed = upstream(main, [saver.restore_op], fed)
     saving = next((wired for wired in needed if SAVE in ops_run_by(wired)), None)
-    before = (
-        {op for it in upstream(main, [saving.node.name], fed) for op in ops_run_by(it)}
-        if saving
-        else set()
-    )
+    if saving is None:
+        return None
+    before = {op for it in upstream(main, [saving.node.name], fed) for op in ops_run_by(it)}
     return saving if before & VARIABLES and not before & OVERWRITES else None
 
 

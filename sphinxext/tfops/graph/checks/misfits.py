@@ -19,7 +19,7 @@ _RULE = "shape-mismatch"
 
 
 def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
-    """Most graphs have none, and cost only the inference that their pages need anyway."""
+    """Each loader's own inference is imitated only if ours, which pages need anyway, finds one."""
     program = reach.program
     calls = [*_every_use(shapes, untaken=True)]
     if not any(call.misfits or call.misfit_arguments for call in calls):

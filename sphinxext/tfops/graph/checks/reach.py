@@ -18,9 +18,9 @@ class Reach:
     def __init__(self, program: Program) -> None:
         self.program = program
         loaders = frozenset(program.graph.loaders)
-        #: It makes a graph of every function in the library.
+        #: ``tf.saved_model.load``, if it reads the file. It makes a graph of every function.
         self.rebuilding = loaders & {Loader.PYTHON}
-        #: They import the top-level graph, which an object graph makes needless in Python.
+        #: The loaders that import the top-level graph. With an object graph, Python's doesn't.
         self.importing = (
             loaders - self.rebuilding if program.graph.loading.object_graph else loaders
         )

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from sphinxext.tfops.graph.checks.cycles import first_cycle
-from sphinxext.tfops.graph.checks.finding import Finding, fault, listed, quoted
+from sphinxext.tfops.graph.checks.finding import Finding, fault, quoted, through
 from sphinxext.tfops.graph.checks.kinds import element_types
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import Scope
@@ -25,8 +25,8 @@ def check_order(reach: Reach) -> Iterator[Finding]:
     named = {name: _named(program, function) for name, function in program.functions.items()}
     if cycle := first_cycle(named):
         first, *others = cycle
-        through = f" through {listed(others[::-1])}" if others else ""
-        message = f"Function {quoted(first)} refers to itself{through}, so it can't be built."
+        message = f"Function {quoted(first)} refers to itself{through(others[::-1])}"
+        message += ", so it can't be built."
         yield fault(reach.rebuilding, "recursive-call", message, function=first)
     counts = Counter(function.name for function in program.graph.functions)
     repeated = [name for name, count in counts.items() if count > 1]

@@ -23,7 +23,10 @@ class Verdict(NamedTuple):
 
 
 class Scope:
-    """Each set of loaders here is those that take one step with this body.
+    """One body, and the findings on it.
+
+    Loading has steps, such as validating nodes or placing them, and each loader takes only some of
+    them with a given body. Each attribute below is the set of loaders that take one step.
 
     A check reports a fault under the step that finds it. The graph is then refused by those
     loaders, and by any that runs the node as it loads. With neither, the node fails when run.
@@ -36,7 +39,7 @@ class Scope:
         self.is_top_level = function is None
         #: They import the file's GraphDef whole.
         self.importing = reach.importing
-        #: It turns this function into a graph and imports that, whether or not anything calls it.
+        #: ``tf.saved_model.load`` turns this function into a graph and imports that, called or not.
         self.rebuilding = reach.rebuilding if function else WHEN_RUN
         as_written = reach.importing - reach.rebuilding
         #: They compare each function with itself, which parses its constants.

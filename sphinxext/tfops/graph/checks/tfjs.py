@@ -6,7 +6,7 @@ Loading only joins the nodes. It looks at a node's op and attributes when it run
 from collections.abc import Iterator
 
 from sphinxext.tfops.graph.checks.cycles import first_cycle
-from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding, fault, listed, quoted
+from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Finding, fault, listed, quoted, through
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN
 from sphinxext.tfops.graph.compat.tfjs import running_nodes, source_name
 from sphinxext.tfops.graph.model import WEB_LOADERS, Function, Graph, Loader, Node
@@ -127,7 +127,5 @@ def _check_cycles(body: Body, running: set[Node], function: str) -> Iterator[Fin
         if node.op not in traits.MERGES and name not in weights
     }
     if cycle := first_cycle(awaited):
-        through = f" through {listed(cycle[1:])}" if cycle[1:] else ""
-        yield fault(
-            _RUNNING, "cycle", f"The node feeds itself{through}.", nodes[cycle[0]], function
-        )
+        message = f"The node feeds itself{through(cycle[1:])}."
+        yield fault(_RUNNING, "cycle", message, nodes[cycle[0]], function)

@@ -1,7 +1,7 @@
 """Op definitions in protobuf form: an OpList, or the one inside a model."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ def read_model(path: Path) -> Source:
     return _source([op for op in op_defs if op.name not in bundled.names()], path)
 
 
-def _source(op_defs: Iterable[Any], path: Path) -> Source:
+def _source(op_defs: Sequence[Any], path: Path) -> Source:
     for number, op in enumerate(op_defs, 1):
         if not _NAME.fullmatch(op.name):
             raise InputError(

@@ -41,10 +41,8 @@ def build_op_def(chain: Chain) -> Any:
             _add_doc(call, op_def, members)
     if op_def.output_arg:
         full_type = op_def.output_arg[0].experimental_full_type
-        if (
-            chain.full_type
-            in full_type.DESCRIPTOR.fields_by_name["type_id"].enum_type.values_by_name
-        ):
+        known = full_type.DESCRIPTOR.fields_by_name["type_id"].enum_type.values_by_name
+        if chain.full_type in known:
             full_type.type_id = chain.full_type
     return op_def
 

@@ -80,6 +80,7 @@ class _Finder:
         cursor = self._cursor
         # For each open bracket, the name before it, if that could be a header's macro.
         callees: list[Token | None] = []
+        # The token at which a chain failed, which must not be reported again as another's start.
         reported = None
         while (token := cursor.peek()).text:
             if token.text == "(":
