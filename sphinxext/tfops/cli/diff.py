@@ -1,9 +1,9 @@
 """``tfops diff``."""
 
-import json
 from argparse import Namespace
 
-from sphinxext.tfops.cli.common import OK, CommandError, Result, read_registry
+from sphinxext.tfops.cli.common import OK, CommandError, Result, json_text, read_registry
+from sphinxext.tfops.cli.show_json import parameter_count
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.diff import Diff
 from sphinxext.tfops.graph.diff.opening import SideError, compare_files
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> Result:
         raise CommandError(error.cause.about(paths[error.side])) from None
     strings, status = "strings" in given, _CHANGED if diff.changes else OK
     if arguments.json:
-        return json.dumps(_json(diff, strings), indent=2) + "\n", status
+        return json_text(_json(diff, strings)), status
     return terminal_text([render_diff(diff, strings)]), status
 
 
@@ -40,10 +40,7 @@ def _json(diff: Diff, strings: bool) -> dict[str, object]:
             }
             for change in diff.changes
         ],
-        "parameters": {
-            side: view.parameters.count if view and view.parameters else None
-            for side, view in views.items()
-        },
+        "parameters": {side: view and parameter_count(view) for side, view in views.items()},
         "multiply_adds": {
             side: view.cost.total if view and view.cost else None for side, view in views.items()
         },
