@@ -3,17 +3,15 @@
 import random
 
 import pytest
+from damaging import damaged
 
 from sphinxext.tfops.cli import main
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.readers import read_graph
 from sphinxext.tfops.graph.sketch import sketch_of
-from sphinxext.tfops.proto.schema import new_message
-from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.registry import Registry
 
 ROUNDS = 60
-ODD_NUMBERS = (0, -1, -7, 1, 3, 2**31, 2**62)
 
 
 @pytest.fixture(scope="module", params=["functions", "lowered"])
@@ -36,41 +34,14 @@ def sound(request, tf):
     specs = tf.TensorSpec([None, 8, 8, 1]), tf.TensorSpec([None], tf.string)
     traced = model.get_concrete_function(*specs)
     frozen = convert_variables_to_constants_v2(traced, request.param == "lowered")
-    return frozen.graph.as_graph_def().SerializeToString()
-
-
-def damage(graph_def, draw):
-    bodies = [graph_def.node, *(function.node_def for function in graph_def.library.function)]
-    nodes = draw.choices(bodies, [*map(len, bodies)])[0]
-    node, other = draw.choice(nodes), draw.choice(nodes)
-    attr = node.attr[draw.choice(sorted(node.attr))] if node.attr else node.attr["T"]
-    match draw.randrange(8):
-        case 0:
-            node.op = other.op
-        case 1:
-            node.op = draw.choice([*bundled.names()])
-        case 2:
-            del node.input[draw.randrange(3) :]
-        case 3:
-            node.input[:] = [*other.input, *node.input][: len(node.input) + 1]
-        case 4:
-            node.name = other.name
-        case 5:
-            attr.Clear()
-        case 6:
-            attr.list.i[:] = draw.choices(ODD_NUMBERS, k=draw.randrange(6))
-        case 7:
-            attr.i = draw.choice(ODD_NUMBERS)
+    return frozen.graph.as_graph_def()
 
 
 def test_damage_gives_a_page_or_a_message(sound, tmp_path, capsys):
     path, shown = tmp_path / "g.pb", 0
     for seed in range(ROUNDS):
-        draw, graph_def = random.Random(seed), new_message("GraphDef")
-        graph_def.ParseFromString(sound)
-        for _ in range(draw.randint(1, 4)):
-            damage(graph_def, draw)
-        path.write_bytes(graph_def.SerializeToString())
+        draw = random.Random(seed)
+        path.write_bytes(damaged(sound, draw).SerializeToString())
         view = draw.choice(["model", "nodes"])
         status = main(["show", str(path), "--view", view, "--runtimes", "tflite,tfjs,onnx,xla"])
         out, err = capsys.readouterr()

@@ -1,25 +1,13 @@
 """Input past a limit is refused, and large input is handled, under a cap on memory and CPU time."""
 
-import subprocess
-import sys
-
 import pytest
+from effort import capped_tfops
 
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.proto.wire import encode_varint
 
-resource = pytest.importorskip("resource")
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
 INPUT = 'node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }'
-
-
-def tfops(*arguments):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
-        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-
-    command = [sys.executable, "-m", "sphinxext.tfops", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
 
 
 def field(number, payload, declared=None):
@@ -61,7 +49,7 @@ def fan_out(levels):
 )
 def test_past_a_limit(tmp_path, make, expected):
     (tmp_path / "graph").write_bytes(make())
-    result = tfops("show", tmp_path / "graph", "--view", "model")
+    result = capped_tfops("show", tmp_path / "graph", "--view", "model")
     assert result.returncode == 2
     assert expected in result.stderr
     assert len(result.stderr.splitlines()) == 1
@@ -69,7 +57,7 @@ def test_past_a_limit(tmp_path, make, expected):
 
 def test_calls_that_explode_still_have_a_nodes_view(tmp_path):
     (tmp_path / "graph").write_bytes(fan_out(60))
-    shown = " ".join(tfops("show", tmp_path / "graph").stdout.split())
+    shown = " ".join(capped_tfops("show", tmp_path / "graph").stdout.split())
     assert "nodes 2, and 122 in 61 functions" in shown
     assert shown.count("Placeholder 1, f0 1") == 1
 
@@ -81,7 +69,7 @@ def test_huge_claims_cost_nothing(tmp_path):
           tensor {{ dtype: DT_FLOAT tensor_shape {{ dim {{ size: 1000000000000 }} }} float_val: 2 }} }} }} }}
         node {{ name: "u" op: "Unpack" input: "c" {FLOAT} attr {{ key: "num" value {{ i: 1000000000000 }} }} }}"""
     )
-    shown = tfops("show", tmp_path / "graph").stdout
+    shown = capped_tfops("show", tmp_path / "graph").stdout
     assert "float32[1000000000000] all 2.0" in shown
     assert "999,999,999,984 more outputs" in shown
 
@@ -100,7 +88,7 @@ def test_a_gigabyte_of_weights_is_never_read(tmp_path):
     with (tmp_path / "graph").open("wb") as file:
         file.write(data)
         file.truncate(len(data) + size)
-    assert "uint8[1073741824] [0, 0, 0, 0, …]" in tfops("show", tmp_path / "graph").stdout
+    assert "uint8[1073741824] [0, 0, 0, 0, …]" in capped_tfops("show", tmp_path / "graph").stdout
 
 
 def test_a_long_chain_and_a_wide_node(tmp_path):
@@ -115,7 +103,7 @@ def test_a_long_chain_and_a_wide_node(tmp_path):
     )
     total.attr["T"].type, total.attr["N"].i = 1, 10_000
     (tmp_path / "graph").write_bytes(graph_def.SerializeToString())
-    result = tfops("show", tmp_path / "graph", "--view", "model", "-o", tmp_path / "page")
+    result = capped_tfops("show", tmp_path / "graph", "--view", "model", "-o", tmp_path / "page")
     assert (result.returncode, result.stderr) == (0, "")
     html = (tmp_path / "page/index.html").read_text("utf-8")
     assert "with 23,002 left" in html
@@ -170,5 +158,5 @@ def test_two_large_numbers_do_not_multiply(tmp_path, grow):
     graph_def = parse_text(INPUT, "GraphDef")
     grow(graph_def)
     (tmp_path / "graph").write_bytes(graph_def.SerializeToString())
-    result = tfops("show", tmp_path / "graph")
+    result = capped_tfops("show", tmp_path / "graph")
     assert (result.returncode, result.stderr) == (0, "")

@@ -1,8 +1,7 @@
 """Graphs whose size would show recursion, or work that is not linear."""
 
-import sys
-
 import pytest
+from effort import lines_run
 
 from sphinxext.tfops.graph.checks import check_graph
 from sphinxext.tfops.graph.model import Format, Function, Graph, Node
@@ -26,28 +25,10 @@ def rules_of(program):
     return [finding.rule for finding in check_graph(Shapes(program))]
 
 
-def work(job):
-    """The lines of Python that the job runs, each turn of a loop included."""
-    count = 0
-
-    def trace(frame, event, argument):
-        nonlocal count
-        count += 1
-        return trace
-
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        job()
-    finally:
-        sys.settrace(earlier)
-    return count
-
-
 def growth(job):
     """How many times the work grows when the size grows fourfold."""
     job(10)  # It fills the caches.
-    return work(lambda: job(600)) / work(lambda: job(150))
+    return lines_run(job, 600) / lines_run(job, 150)
 
 
 def chain(length):

@@ -1,11 +1,10 @@
 """Work, counted in lines of Python that run, and the limits."""
 
 import random
-import subprocess
-import sys
 
 import pytest
 from compared import LAYER_KINDS, diff_of, printed, random_model, side_of, text_of, written
+from effort import capped_tfops, lines_run
 from layer_graphs import Net
 
 from sphinxext.tfops.graph.diff import aligning, compare
@@ -47,27 +46,10 @@ def layers(size):
     return [written(random_model(random.Random(it), LAYER_KINDS, size // 2))[0] for it in (1, 2)]
 
 
-def work(pair):
-    lines, sides = 0, [*map(side_of, pair)]
-
-    def count(frame, event, argument):
-        nonlocal lines
-        lines += 1
-        return count
-
-    before = sys.gettrace()
-    sys.settrace(count)
-    try:
-        compare(*sides)
-    finally:
-        sys.settrace(before)
-    return lines
-
-
 @pytest.mark.parametrize("make", [alike, shuffled, disjoint, wide, layers])
 def test_work_grows_linearly(monkeypatch, make):
     monkeypatch.setattr(aligning, "MAX_ALIGNED_EDITS", 10)
-    small, large = (work(make(size)) for size in (150, 600))
+    small, large = (lines_run(compare, *map(side_of, make(size))) for size in (150, 600))
     assert 3 * small < large < 5.5 * small
 
 
@@ -78,17 +60,18 @@ def test_a_page_lists_a_limited_number_of_changes():
     assert "7 more changes not listed." in words
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on a process")
+def test_past_400_edits_nothing_is_aligned():
+    def aligned(edits):
+        half = edits // 2
+        return [*aligning.common_places("a" * half + "=", "b" * (edits - half) + "=")]
+
+    assert aligned(399) == [(199, 200)]
+    assert aligned(401) == []
+
+
 def test_graphs_too_different_to_align_are_compared_in_little_memory_and_time(tmp_path):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-
     for name, graph in zip("ab", shuffled(6 * aligning.MAX_ALIGNED_EDITS), strict=True):
         (tmp_path / name).write_text(graph)
-    command = [sys.executable, "-m", "sphinxext.tfops", "diff", tmp_path / "a", tmp_path / "b"]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit, check=False)
+    done = capped_tfops("diff", tmp_path / "a", tmp_path / "b")
     assert (done.returncode, done.stderr) == (1, "")
     assert "nothing breaks a caller" in done.stdout

@@ -1,8 +1,7 @@
 """Twice the graph takes twice the work, counted in lines of Python that run."""
 
-import sys
-
 import pytest
+from effort import Meter
 from layer_graphs import FLOAT, Net
 
 from sphinxext.tfops.graph.views import build
@@ -50,21 +49,12 @@ def functions(net, size):
 
 
 def work(monkeypatch, fill, size):
-    lines = 0
-
-    def count(frame, event, argument):
-        nonlocal lines
-        lines += 1
-        return count
+    meter = Meter()
 
     def counting(function):
         def run(*arguments):
-            before = sys.gettrace()
-            sys.settrace(count)
-            try:
+            with meter:
                 return function(*arguments)
-            finally:
-                sys.settrace(before)
 
         return run
 
@@ -73,7 +63,7 @@ def work(monkeypatch, fill, size):
         for name in ("build_layers", "in_blocks"):
             patch.setattr(build, name, counting(getattr(build, name)))
         net.view()
-    return lines
+    return meter.lines
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Inference and the count of cost do work in proportion to the graph, and survive any damage."""
 
-import sys
+import json
 from itertools import pairwise
 from random import Random
 
@@ -15,6 +15,8 @@ from analysed import (
     view_of,
     weights,
 )
+from damaging import damaged
+from effort import Meter, capped_tfops
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.shapes import inference
@@ -108,24 +110,16 @@ def whiles_within_whiles(count):
 def test_whiles_within_whiles_take_few_rounds_each():
     shapes = analysis_of(whiles_within_whiles(50)).shapes
     assert str(shapes.main.outputs["y"][0].shape) == "[?,4]"
+    work(whiles_within_whiles(1), "nodes")  # Imports what the view needs.
     assert work(whiles_within_whiles(50), "nodes") <= 11 * work(whiles_within_whiles(5), "nodes")
 
 
 def work(text, view="model"):
-    """The Python calls that a view takes."""
-    analysis, calls = analysis_of(text), 0
-
-    def count(frame, event, argument):
-        nonlocal calls
-        calls += 1
-
-    sys.setprofile(count)
-    try:
+    analysis = analysis_of(text)
+    with Meter() as meter:
         found = view_of(analysis, outputs=["y"], view=view)
-    finally:
-        sys.setprofile(None)
     assert str(found.outputs[0].shape) == "[?,4]"
-    return calls
+    return meter.lines
 
 
 @pytest.mark.parametrize(
@@ -155,13 +149,40 @@ def test_calls_that_double_forty_times_are_inferred_once():
     assert len([*shapes.reached(shapes.main, untaken=True)]) == 42
 
 
-def test_calls_that_double_with_ever_new_shapes_stop_at_the_limit(monkeypatch):
-    monkeypatch.setattr(inference, "MAX_EXTRA_STEPS", 1000)
+def doubling_with_ever_new_shapes():
     between = integer("axis", 1).replace("node", "node_def") + weights("w", 1, 1, kind="node_def")
     between += inner("c", "ConcatV2", "a:y:0", "w:output:0", "axis:output:0", **JOIN)
-    shapes = analysis_of(doubling(40, between)).shapes
+    return doubling(40, between)
+
+
+def test_calls_that_double_with_ever_new_shapes_stop_at_the_limit(monkeypatch):
+    monkeypatch.setattr(inference, "MAX_EXTRA_STEPS", 1000)
+    shapes = analysis_of(doubling_with_ever_new_shapes()).shapes
     assert shapes.main.outputs["y"][0].shape is None
     assert 100 < len([*shapes.reached(shapes.main, untaken=True)]) < 1000
+
+
+def nested_calls(depth):
+    functions = [
+        function(f"f{at}", "a:y:0", inner("a", f"f{at + 1}", "x")) for at in range(1, depth)
+    ]
+    return ending(node("call", "f1", "x"), "call", *functions, function(f"f{depth}", "x"))
+
+
+@pytest.mark.parametrize(
+    ("make", "shape"),
+    [
+        pytest.param(lambda: nested_calls(60), [None, 4], id="60 deep"),
+        pytest.param(lambda: nested_calls(61), None, id="61 deep"),
+        pytest.param(lambda: nested_calls(3000), None, id="3,000 deep"),
+        pytest.param(doubling_with_ever_new_shapes, None, id="too many steps"),
+    ],
+)
+def test_past_the_stated_limits_a_shape_is_unknown_in_little_memory_and_time(tmp_path, make, shape):
+    (tmp_path / "g").write_text(make())
+    done = capped_tfops("show", tmp_path / "g", "--json", "--view", "nodes", "--include", "y")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [one["shapes"] for one in json.loads(done.stdout)["nodes"]] == [[shape]]
 
 
 def test_recursion_and_cycles_leave_only_their_own_shapes_unknown():
@@ -178,28 +199,6 @@ def test_recursion_and_cycles_leave_only_their_own_shapes_unknown():
     assert [shapes[name] for name in ("call", "a", "b", "c")] == ["[…]", "[…]", "[…]", "[?,4]"]
 
 
-def damage(random, graph_def):
-    bodies = [graph_def.node, *(one.node_def for one in graph_def.library.function)]
-    nodes = random.choice([body for body in bodies if body])
-    one, other = random.choice(nodes), random.choice(nodes)
-    match random.randrange(7):
-        case 0:
-            one.op = other.op
-        case 1:
-            del one.input[-1:]
-        case 2:
-            one.input.extend(other.input)
-        case 3:
-            one.input[:1] = other.input[:1]
-        case 4:
-            one.name = other.name
-        case 5 if one.attr:
-            del one.attr[random.choice(sorted(one.attr))]
-        case _ if one.attr and other.attr:
-            value = other.attr[random.choice(sorted(other.attr))]
-            one.attr[random.choice(sorted(one.attr))].CopyFrom(value)
-
-
 @pytest.mark.parametrize("style", ["functions", "lowered", "frames"])
 def test_damage_never_raises_more_than_an_input_error(tf, style):
     def build(x):
@@ -211,10 +210,7 @@ def test_damage_never_raises_more_than_an_input_error(tf, style):
 
     sound, totals = in_style(style, build, [None, 3, 4]), set()
     for seed in range(60):
-        random, graph_def = Random(seed), type(sound).FromString(sound.SerializeToString())
-        for _ in range(random.randint(1, 4)):
-            damage(random, graph_def)
-        analysis = analysis_of(graph_def)
+        analysis = analysis_of(damaged(sound, Random(seed)))
         try:
             view_of(analysis, view="nodes")
             totals.add(view_of(analysis, "x0=2x3x4", outputs=["y"]).cost.total)
