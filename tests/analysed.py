@@ -1,4 +1,4 @@
-"""Graphs for the tests of shapes and cost: written as text, or built with TensorFlow."""
+"""Graphs written as text or built with TensorFlow, and their analysis."""
 
 from pathlib import Path
 
@@ -41,9 +41,10 @@ def shapes_by_name(view):
     return {entry.name: str(Edge(entry, 0).shape or "[…]") for entry in view.main.walk()}
 
 
-def node(name, op, *inputs, kind="node", **attrs):
+def node(name, op, *inputs, kind="node", device="", **attrs):
     """One node as text. Each attribute is given as the inside of its AttrValue."""
     fields = [f'name: "{name}" op: "{op}"', *(f'input: "{one}"' for one in inputs)]
+    fields += [f'device: "{device}"'] if device else []
     fields += [f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in attrs.items()]
     return f"{kind} {{ {' '.join(fields)} }}\n"
 

@@ -1,10 +1,20 @@
+import json
 import os
+import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 from projects import Project
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Property tests draw the same examples in every run, and a busy machine fails none of them.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +25,41 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def manifest(shared):
+    """An entry for each file of the corpus, with its full path as "file"."""
+    entries = json.loads((shared / "corpus/manifest.json").read_bytes())
+    return [{**entry, "file": shared / "corpus" / entry["path"]} for entry in entries]
+
+
+@pytest.fixture(scope="session")
+def corpus(manifest):
+    """The entries that are graphs. Each has TensorFlow's facts of it as "expected"."""
+    graphs = [entry for entry in manifest if entry["kind"] != "not-a-graph"]
+    assert graphs
+    return graphs
+
+
+@pytest.fixture(scope="session")
+def api_defs(shared, tmp_path_factory):
+    """A folder of TensorFlow's own api_def files."""
+    folder = tmp_path_factory.mktemp("api_def")
+    with tarfile.open(shared / "registry/base_api.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def tf():
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     return pytest.importorskip("tensorflow")
+
+
+@pytest.fixture(scope="module")
+def loaders(tf):
+    from oracle.loaders import Loaders
+
+    with closing(Loaders()) as running:
+        yield running
 
 
 @pytest.fixture(scope="session", autouse=True)

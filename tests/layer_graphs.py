@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
+from analysed import sizes
+
 from sphinxext.tfops.graph.analysis import Analysis
 from sphinxext.tfops.graph.layers.model import walk
 from sphinxext.tfops.graph.readers import Origin, read_graph
 from sphinxext.tfops.registry.registry import Registry
 
 FLOAT = "{ type: DT_FLOAT }"
-
-
-def _dims(shape):
-    return " ".join(f"dim {{ size: {size} }}" for size in shape)
 
 
 def integers(*numbers):
@@ -25,7 +23,7 @@ class Net:
         self.nodes = []
         self.library = []
         self.x = self.node(
-            "x", "Placeholder", dtype=FLOAT, shape=f"{{ shape {{ {_dims(shape)} }} }}"
+            "x", "Placeholder", dtype=FLOAT, shape=f"{{ shape {{ {sizes(*shape)} }} }}"
         )
 
     def node(self, name, op, *inputs, **attrs):
@@ -38,7 +36,9 @@ class Net:
         return self.node(name, op, *inputs, T=FLOAT, **attrs)
 
     def weight(self, name, *shape):
-        value = f"{{ tensor {{ dtype: DT_FLOAT tensor_shape {{ {_dims(shape)} }} float_val: 1 }} }}"
+        value = (
+            f"{{ tensor {{ dtype: DT_FLOAT tensor_shape {{ {sizes(*shape)} }} float_val: 1 }} }}"
+        )
         return self.node(name, "Const", dtype=FLOAT, value=value)
 
     def dense(self, name, x, kernel=None):

@@ -2,11 +2,15 @@
 
 import io
 import re
+import shutil
+import subprocess
 import textwrap
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import pytest
 from bs4 import BeautifulSoup
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
@@ -72,6 +76,18 @@ def rows(element, selector=".tf-row"):
     return [text_of(row) for row in element.select(selector)]
 
 
+def inventory(folder):
+    """The entries of the folder's ``objects.inv``, as text."""
+    return zlib.decompress((folder / "objects.inv").read_bytes().split(b"\n", 4)[4]).decode()
+
+
+def pdf_text(pdf, *options):
+    """The text of a PDF's bytes, with a form feed after each sheet."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    return subprocess.check_output(["pdftotext", *options, "-", "-"], input=pdf).decode()
+
+
 @dataclass
 class Build:
     out: Path
@@ -80,6 +96,15 @@ class Build:
 
     def page(self, name="index"):
         return BeautifulSoup((self.out / f"{name}.html").read_text("utf-8"), "html.parser")
+
+    def typeset(self):
+        """Compiles a LaTeX build, which must succeed, and gives its log."""
+        if not shutil.which("latexmk"):
+            pytest.skip("latexmk is not installed")
+        command = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "test.tex"]
+        done = subprocess.run(command, cwd=self.out, capture_output=True)
+        assert done.returncode == 0, done.stdout[-2000:]
+        return (self.out / "test.log").read_text("latin-1")
 
     def broken_links(self):
         """Local links that land on no id, and ids that are used twice."""

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -22,6 +23,36 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=path)
         yield browser
         browser.close()
+
+
+@contextmanager
+def visitor(address_of, width=1280, height=800):
+    """Gives a function that opens a page of the site at ``address_of(theme)``, and nothing else."""
+    with chromium() as browser:
+
+        def visit(path="index.html", theme="furo", width=width, **options):
+            site = address_of(theme)
+            for context in browser.contexts:
+                context.close()
+            page = browser.new_page(viewport={"width": width, "height": height}, **options)
+            page.route(lambda url: not url.startswith(site), lambda route: route.abort())
+            page.goto(f"{site}/{path}")
+            return page
+
+        yield visit
+
+
+def in_themes(project, **settings):
+    """For `visitor`: builds the project in a theme on first use."""
+
+    @cache
+    def address_of(theme):
+        project.configure(html_theme=theme, **settings)
+        build = project.build(out=theme)
+        assert build.warnings == []
+        return build.out.as_uri()
+
+    return address_of
 
 
 def serious_violations(page):

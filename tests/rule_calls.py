@@ -5,24 +5,15 @@ from random import Random
 
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import (
-    Call,
-    _each,
-    _is_false,
-    _ours,
-    _run,
-    disagreement,
-    disagreements,
-    ints,
-    made_node,
-)
+from shape_trials import Call, disagreement, disagreements, ints
 
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.shapes.facts import MAX_ELEMENTS, Fact, MisfitError
-from sphinxext.tfops.graph.shapes.sizes import Unknown
+from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.proto.attrs import attrs_from_proto
+from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.registry import bundled
 
 TRIALS = 24
@@ -91,6 +82,12 @@ def operands(op, *inputs, **attrs):
     return Operands(wired, facts)
 
 
+def operands_of(operation, inputs):
+    """The same for a node of a TensorFlow graph."""
+    node_def = new_message("NodeDef").FromString(operation.node_def.SerializeToString())
+    return operands(operation.type, *inputs, **attrs_from_proto(node_def.attr))
+
+
 def outputs_of(node):
     result = shape_rule.by_op[node.op](node)
     return result if isinstance(result, list) else [result]
@@ -132,51 +129,3 @@ def faults(op, make, excused=None, *, spoils=True):
         randoms = [Random(f"0 {op} {number}") for number in range(TRIALS)]
         found = [disagreement(op, make(it, op), it, it.random() < 0.3, True) for it in randoms]
     return [it for it in found if it and not (excused and re.search(excused, it, re.DOTALL))]
-
-
-def applied(operation, facts):
-    """What our rule makes of a node of a TensorFlow graph: its outputs, or a MisfitError."""
-    return _ours(operation.type, operation.node_def.attr, facts)
-
-
-def partly_known(random, array, symbols):
-    """Equal sizes often become the same unknown, as they do when a graph reads a shape."""
-
-    def hidden(size):
-        return random.choice([symbols.setdefault(size, Unknown()), Unknown()])
-
-    def element(number):
-        if random.random() < 0.7:
-            return number
-        is_size = type(number) is int and 0 <= number < 100
-        return hidden(number) if is_size and random.random() < 0.7 else None
-
-    if array.dtype.kind in "ifb" and array.size <= MAX_ELEMENTS and random.random() < 0.8:
-        return Fact(array.shape, tuple(map(element, array.ravel().tolist())))
-    return Fact(tuple(random.choice([size, hidden(size)]) for size in array.shape))
-
-
-def false_claims(op, make, count, seed=0):
-    """Holds a rule against real runs, with single elements of its inputs hidden."""
-    found = []
-    for number in range(count):
-        random = Random(f"{seed} {op} {number}")
-        if not (sound := make(random, op)).runs or bundled.op(op).deprecation:
-            continue
-        with tf.Graph().as_default():
-            operation = made_node(op, _each(sound.inputs, tf.constant), sound.attrs)
-        arrays = [np.asarray(tf.get_static_value(it)) for it in operation.inputs]
-        real = arrays + _run(op, operation.node_def.attr, arrays, len(operation.outputs))
-        for _ in range(4):
-            symbols, seen = {}, {}
-            facts = [partly_known(random, array, symbols) for array in arrays]
-            ours = applied(operation, facts)
-            if isinstance(ours, MisfitError):
-                is_false = "'block_shape' must be known" not in str(ours)
-            else:
-                is_false = any(
-                    _is_false(*pair, seen) for pair in zip(facts + ours, real, strict=True)
-                )
-            if is_false:
-                found.append(f"{op}{facts} {sound.attrs}: {ours!r}, real {real[len(arrays) :]}")
-    return found

@@ -110,7 +110,7 @@ def test_output_is_stable_and_safe_to_pipe_and_check_imports_little(tmp_path):
     assert b"BrokenPipe" not in closed.stderr
 
 
-@pytest.mark.parametrize("command", [[], ["check"], ["show"], ["op"], ["dump"]])
+@pytest.mark.parametrize("command", [[], ["check"], ["show"], ["diff"], ["op"], ["dump"]])
 def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit):
         main([*command, "--help"])

@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 from projects import ROOT, Build
-from reading import LOOKS, THEMES, chromium, serious_violations
+from reading import LOOKS, THEMES, serious_violations, visitor
 
 from sphinxext.tfops.registry import bundled
 
@@ -34,18 +34,8 @@ def site(tmp_path_factory, tf):
 
     @cache
     def build(theme):
-        command = [
-            sys.executable,
-            "-m",
-            "sphinx",
-            "-qWn",
-            "-d",
-            "doctrees",
-            "docs",
-            theme,
-            "-D",
-            f"html_theme={theme}",
-        ]
+        options = ["-qWn", "-d", "doctrees", "-D", f"html_theme={theme}"]
+        command = [sys.executable, "-m", "sphinx", *options, "docs", theme]
         result = subprocess.run(command, cwd=root, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr
         return root / theme
@@ -65,17 +55,7 @@ def visit(site):
     )
     threading.Thread(target=server.serve_forever, daemon=True).start()
     origin = f"http://127.0.0.1:{server.server_port}"
-    with chromium() as browser:
-
-        def open_page(path, theme="furo", width=1280, **options):
-            site(theme)
-            for context in browser.contexts:
-                context.close()
-            page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-            page.route(lambda url: not url.startswith(origin), lambda route: route.abort())
-            page.goto(f"{origin}/{theme}/{path}")
-            return page
-
+    with visitor(lambda theme: f"{origin}/{site(theme).name}") as open_page:
         yield open_page
     server.shutdown()
     server.server_close()

@@ -1,6 +1,5 @@
 """Real graphs from public repositories, against the facts that TensorFlow computes for them."""
 
-import json
 import re
 from collections import Counter
 from html import unescape
@@ -15,14 +14,9 @@ REFUSED_BY_PYTHON = ("mlnet-types", "ruby-half-plus-two-pbtxt", "serving-counter
 WITHOUT_LAYERS = ("mlnet-types",)
 
 
-def manifest(shared, graphs=True):
-    entries = json.loads((shared / "corpus/manifest.json").read_text("utf-8"))
-    return [entry for entry in entries if (entry["kind"] != "not-a-graph") == graphs]
-
-
-def test_counts_tags_and_signatures(shared):
-    for entry in manifest(shared):
-        graph, expected = read_graph(shared / "corpus" / entry["path"]), entry["expected"]
+def test_counts_tags_and_signatures(corpus):
+    for entry in corpus:
+        graph, expected = read_graph(entry["file"]), entry["expected"]
         assert Counter(node.op for node in graph.nodes) == expected["op_counts"], entry["path"]
         assert (len(graph.functions), graph.producer) == (
             expected["functions"],
@@ -33,20 +27,22 @@ def test_counts_tags_and_signatures(shared):
             assert sorted(graph.signatures) == sorted(expected["signatures"] or [])
 
 
-def test_every_graph_renders_in_both_views(either_project, shared):
-    p, entries = either_project, manifest(shared)
-    for index, entry in enumerate(entries):
-        path = shared / "corpus" / entry["path"]
+def test_every_graph_renders_in_both_views(tmp_path, corpus):
+    p = Project(tmp_path, "md")
+    p.page("index", p.contents(*(f"g{index}" for index in range(len(corpus)))))
+    for index, entry in enumerate(corpus):
+        # A parser sees only the path and the options, so each graph needs just one of the two.
+        p.syntax = ("rst", "md")[index % 2]
         views = (
-            p.directive("tf-graph", path, view=view, max_nodes=0) for view in ("nodes", "model")
+            p.directive("tf-graph", entry["file"], view=view, max_nodes=0)
+            for view in ("nodes", "model")
         )
         p.page(f"g{index}", *views)
-    p.page("index", p.contents(*(f"g{index}" for index in range(len(entries)))))
     build = p.build()
 
     assert all("[tfops.invalid]" in warning for warning in build.warnings)
     warned = {int(re.match(r"g(\d+)", warning)[1]) for warning in build.warnings}
-    for index, entry in enumerate(entries):
+    for index, entry in enumerate(corpus):
         expected = entry["expected"]
         html = (build.out / f"g{index}.html").read_text("utf-8")
         _, nodes, model = html.split('<div class="tf-graph"')
@@ -70,7 +66,7 @@ def test_every_graph_renders_in_both_views(either_project, shared):
     assert build.broken_links() == []
 
 
-def test_each_file_that_is_no_graph_is_named_for_what_it_is(tmp_path, shared):
+def test_each_file_that_is_no_graph_is_named_for_what_it_is(project, manifest):
     names = {
         "label_map": "label map",
         "triton": "Triton",
@@ -84,9 +80,10 @@ def test_each_file_that_is_no_graph_is_named_for_what_it_is(tmp_path, shared):
         "lfs": "git lfs pull",
         "scalars-only": "holds no graph",
     }
-    project, entries = Project(tmp_path), manifest(shared, graphs=False)
+    entries = [entry for entry in manifest if entry["kind"] == "not-a-graph"]
+    assert len(entries) >= len(names)
     for index, entry in enumerate(entries):
-        project.write(f"{index}.bin", (shared / "corpus" / entry["path"]).read_bytes())
+        project.write(f"{index}.bin", entry["file"].read_bytes())
     project.page("index", *(project.directive("tf-graph", f"{n}.bin") for n in range(len(entries))))
     for entry, warning in zip(entries, project.build().warnings, strict=True):
         (expected,) = [text for key, text in names.items() if key in entry["path"]]

@@ -1,13 +1,11 @@
-"""Tensors and slices, against TensorFlow's runtime."""
+"""The values of tensors, against TensorFlow's runtime."""
 
 import numpy as np
 import pytest
-from analysed import view_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sphinxext.tfops.graph.readers import read_graph
-from sphinxext.tfops.graph.views.explain import input_meaning, node_meaning
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.tensors import (
     HEAD_ELEMENTS,
@@ -17,8 +15,6 @@ from sphinxext.tfops.proto.tensors import (
 )
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.render.values import value_text
-
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
 
 def runtime_values(tf, proto):
@@ -115,74 +111,10 @@ def test_a_huge_line_of_text_weights_keeps_its_start(tf, tmp_path):
         assert heads == [tuple(weights[:HEAD_ELEMENTS].tolist())] * 2
 
 
-@seeded
+@settings(max_examples=150)
 @given(st.floats(width=32, allow_nan=False))
 def test_a_float_is_shown_so_that_it_reads_back(number):
     assert np.float32(value_text(number)) == np.float32(number)
-
-
-def last_entry(tf, build):
-    with tf.Graph().as_default() as graph:
-        build(tf.compat.v1.placeholder("int32", [4, 5, 6], "x"))
-    return view_of(graph.as_graph_def(), view="nodes").main.entries[-1]
-
-
-vectors = st.lists(st.integers(-3, 3), min_size=3, max_size=3)
-masks = st.integers(0, 7)
-
-
-@seeded
-@given(vectors, vectors, vectors, masks, masks, st.sampled_from([0, 1, 2, 4]), masks, masks)
-def test_a_slice_in_words_takes_what_tensorflow_takes(
-    tf, begin, end, steps, first, last, ellipsis, new, shrink
-):
-    # TensorFlow refuses a step of 0, and any step but 1 on an axis that it drops.
-    steps = [1 if shrink >> axis & 1 else step or 1 for axis, step in enumerate(steps)]
-    x = np.arange(120, dtype="int32").reshape(4, 5, 6)
-
-    def take(tensor):
-        return tf.strided_slice(tensor, begin, end, steps, first, last, ellipsis, new, shrink)
-
-    expression = node_meaning(last_entry(tf, take), ()).split("`")[1]
-    expected = take(tf.constant(x)).numpy()
-    np.testing.assert_array_equal(
-        eval(expression, {"x": x, "newaxis": None}), expected, strict=True
-    )
-
-
-def test_a_computed_bound_is_named(tf):
-    entry = last_entry(tf, lambda x: x[:, 1 : x[0, 0, 0], tf.newaxis])
-    assert "`x[:, 1:end[1], newaxis]`" in node_meaning(entry, ())
-
-
-@pytest.mark.parametrize(
-    ("op", "arg", "value", "expected"),
-    [
-        ("Transpose", "perm", [2, 0, 1], "in the order 2, 0, 1"),
-        ("Pad", "paddings", [[0, 0], [1, 2], [0, 0]], "Axis 1 gets 1 before and 2 after."),
-        ("Reshape", "shape", [2, -1], "Axis 1 takes whatever size is left."),
-        ("ExpandDims", "axis", -1, "The last axis."),
-    ],
-)
-def test_small_constant_inputs_are_explained(tf, op, arg, value, expected):
-    names = {"Transpose": "x", "Reshape": "tensor"}
-    entry = last_entry(
-        tf, lambda x: getattr(tf.raw_ops, op)(**{names.get(op, "input"): x, arg: value})
-    )
-    assert expected in input_meaning(entry, entry.wired.op.inputs[1].name, ())
-
-
-def test_space_to_batch_pads_the_axes_after_the_batch(tf):
-    paddings = [[1, 2]]
-    assert tf.space_to_batch(tf.zeros([4, 5, 6]), [1], paddings).shape == [4, 8, 6]
-    entry = last_entry(tf, lambda x: tf.space_to_batch(x, [1], paddings))
-    meaning = input_meaning(entry, "paddings", ())
-    assert meaning == "Axis 1 gets 1 before and 2 after."
-
-
-def test_an_input_that_is_only_named_like_an_axis_is_not_explained(tf):
-    entry = last_entry(tf, lambda x: tf.raw_ops.SobolSample(dim=2, num_results=3, skip=0))
-    assert input_meaning(entry, "dim", ()) == ""
 
 
 def test_a_long_string_claims_no_end_and_no_size():

@@ -1,7 +1,6 @@
 import re
 import subprocess
 import sys
-import tarfile
 
 import pytest
 from projects import CUSTOM_OPS, ROOT, text_of
@@ -117,11 +116,8 @@ def test_the_script_prints_a_key():
 
 
 @pytest.fixture(scope="module")
-def upstream(shared, tf, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("api_def")
-    with tarfile.open(shared / "registry" / "base_api.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
-    return [read_source(folder, bundled.op).prose, installed_prose(None).prose]
+def upstream(api_defs, tf):
+    return [read_source(api_defs, bundled.op).prose, installed_prose(None).prose]
 
 
 def texts(prose, member=""):

@@ -1,5 +1,4 @@
 import ast
-import json
 
 import pytest
 
@@ -53,9 +52,8 @@ def test_no_package_claims_tensorflows_ops_or_unknown_ones():
         ("serving-trt", "TF-TRT"),
     ],
 )
-def test_every_foreign_op_of_a_real_model_is_named(shared, folder, title):
-    manifest = json.loads((shared / "corpus" / "manifest.json").read_bytes())
-    (entry,) = (it for it in manifest if it["path"] == f"graphs/{folder}/saved_model.pb")
+def test_every_foreign_op_of_a_real_model_is_named(corpus, folder, title):
+    (entry,) = (it for it in corpus if it["path"] == f"graphs/{folder}/saved_model.pb")
     ops = entry["expected"]["oddities"]["unknown_ops"]
     assert ops
     assert all(package_of(op).title.startswith(title) for op in ops)

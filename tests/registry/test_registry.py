@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import tarfile
 from collections import Counter
 from pathlib import Path
 
@@ -68,11 +67,11 @@ def test_every_op_attribute_and_enum_value_has_a_note():
     registry = Registry()
     missing = [op.name for op in OPS if not registry.note(op.name)]
     for op, attr in [(one, attr) for one in OPS for attr in one.attrs.values()]:
-        missing += [f"{op.name}.{attr.name}"] * (not registry.attr_note(op, attr.name))
+        if not registry.attr_note(op, attr.name):
+            missing.append(f"{op.name}.{attr.name}")
         for value in registry.known_values(op.name, attr):
-            missing += [f"{op.name}.{attr.name}={value}"] * (
-                not registry.value_note(op.name, attr.name, value.decode())
-            )
+            if not registry.value_note(op.name, attr.name, value.decode()):
+                missing.append(f"{op.name}.{attr.name}={value}")
     assert missing == []
 
 
@@ -118,9 +117,8 @@ def runs_of_ten(text):
     return set(zip(*(words[start:] for start in range(10)), strict=False))
 
 
-def test_no_note_shares_ten_words_with_upstream(shared, tf):
-    with tarfile.open(shared / "registry/base_api.tar.gz") as archive:
-        texts = [archive.extractfile(one).read().decode() for one in archive if one.isfile()]
+def test_no_note_shares_ten_words_with_upstream(api_defs, tf):
+    texts = [path.read_text("utf-8") for path in api_defs.rglob("*") if path.is_file()]
     for prose in installed_prose(None).prose.values():
         texts += [
             f"{prose.summary} {prose.description}",

@@ -1,8 +1,5 @@
-import shutil
-import subprocess
-
 import pytest
-from projects import SMALL_GRAPH, node_names, text_of
+from projects import SMALL_GRAPH, node_names, pdf_text, text_of
 from sketches import INPUT, Wiring, boxes, towers
 
 from sphinxext.tfops import child
@@ -137,9 +134,7 @@ def test_names_stay_text(project):
     build = project.build("latex")
     assert build.warnings == []
     (picture,) = build.out.glob("tf-graph-*.pdf")
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not installed")
-    assert shown in subprocess.check_output(["pdftotext", picture, "-"], text=True)
+    assert shown in pdf_text(picture.read_bytes())
 
 
 def test_past_the_time_limit_the_page_keeps_its_list_and_says_why(project):

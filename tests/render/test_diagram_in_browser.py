@@ -1,11 +1,9 @@
 """The diagram in Furo, in Chromium."""
 
-import shutil
-import subprocess
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from projects import Project
+from playwright.sync_api import expect
+from projects import Project, pdf_text
+from reading import visitor
 from sketches import towers
 
 PAGES = {
@@ -21,26 +19,14 @@ SCROLL = "e => [e.scrollLeft, e.scrollTop]"
 
 @pytest.fixture(scope="module")
 def visit(tmp_path_factory):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not on PATH")
     project = Project(tmp_path_factory.mktemp("diagrams"))
     project.configure(html_theme="furo")
     for name, (graph, options) in PAGES.items():
         graph.save(project, f"{name}.pb")
         project.page(name, project.directive("tf-graph", f"{name}.pb", view="layers", **options))
     out = project.build().out
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-
-        def open_page(name, width=1280, **options):
-            for context in browser.contexts:
-                context.close()
-            page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-            page.goto((out / f"{name}.html").as_uri())
-            return page
-
-        yield open_page
-        browser.close()
+    with visitor(lambda theme: out.as_uri()) as open_page:
+        yield lambda name, **options: open_page(f"{name}.html", **options)
 
 
 @pytest.mark.parametrize("name", ["index", "chain"])
@@ -107,14 +93,11 @@ def test_a_link_in_the_enlarged_diagram_leads_to_its_row(visit):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_it_prints_whole_with_no_blank_page(visit, name, tmp_path):
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not installed")
+def test_it_prints_whole_with_no_blank_page(visit, name):
     page = visit(name)
     page.add_style_tag(content=".tf-layers { display: none }")
     floors = page.locator(".tf-box text", has_text="Dense").count()
-    page.pdf(path=tmp_path / "page.pdf")
-    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "page.pdf", "-"], text=True)
+    text = pdf_text(page.pdf(), "-raw")
     assert all(sheet.strip() for sheet in text.split("\f")[:-1])
     assert text.count("Dense") >= floors > 0
     assert "Enlarge" not in text

@@ -1,9 +1,8 @@
 import json
 import re
-import zlib
 
 import pytest
-from projects import CUSTOM_OPS, ROOT, rows, text_of
+from projects import CUSTOM_OPS, ROOT, inventory, rows, text_of
 
 from sphinxext.tfops.registry.examples import example_of
 from sphinxext.tfops.registry.registry import Registry
@@ -120,19 +119,25 @@ def test_only_suffixes_make_versions(project):
 
 
 def test_an_allowed_dtype_without_a_kernel_is_named(project, tf):
-    (lacking,) = [row for row in rows(entry(project, "Erfinv")) if row.startswith("no kernel")] or [
-        ""
-    ]
-    for dtype in ("bfloat16", "float16", "float32", "float64"):
-        try:
-            tf.function(lambda x: tf.raw_ops.Erfinv(x=x), jit_compile=True)(tf.zeros([1], dtype))
-            runs = True
-        except tf.errors.OpError:
-            runs = False
-        assert runs == (dtype not in lacking.replace(",", "").split())
-    assert any(
-        row.startswith("no kernel T =") for row in rows(entry(project, "SparseDenseCwiseAdd"))
-    )
+    def lacking(op):
+        return [row for row in rows(entry(project, op)) if row.startswith("no kernel")]
+
+    def add(dtype):
+        one = tf.ones([1], dtype)
+        return tf.raw_ops.SparseDenseCwiseAdd(
+            sp_indices=[[0]], sp_values=one, sp_shape=[1], dense=one
+        )
+
+    [row] = lacking("SparseDenseCwiseAdd")
+    assert row.startswith("no kernel T = all complex, all quantized")
+    assert add("float32") == 2
+    with pytest.raises(tf.errors.NotFoundError):
+        add("complex64")
+
+    # Only XLA has a kernel for this type, and that counts.
+    assert lacking("Erfinv") == []
+    compiled = tf.function(lambda x: tf.raw_ops.Erfinv(x=x), jit_compile=True)
+    assert compiled(tf.zeros([1], "bfloat16")) == 0
 
 
 def test_installed_prose_is_used_and_credited(project, tf):
@@ -170,11 +175,8 @@ def test_ops_are_in_the_toc_search_index_and_inventory(project):
     build = project.build()
     assert build.page().select('.toctree-wrapper a[href="ops.html#op-Relu"]')
     assert build.page("genindex").select('a[href="ops.html#op-Relu"]')
-    inventory = zlib.decompress(
-        (build.out / "objects.inv").read_bytes().split(b"\n", 4)[4]
-    ).decode()
-    assert re.search(r"^Relu tf:op 0 ops.html#op-\$", inventory, re.M)
-    assert "Elu" not in inventory
+    assert re.search(r"^Relu tf:op 0 ops.html#op-\$", inventory(build.out), re.M)
+    assert "Elu" not in inventory(build.out)
     index = json.loads((build.out / "searchindex.js").read_text().partition("(")[2][:-1])
     assert [found[-1] for found in index["objects"][""]] == ["Relu"]
     assert "activ" in index["terms"]  # From the output's name, which is rendered late.
@@ -215,8 +217,8 @@ def test_a_mistake_warns_once(either_project, arguments, options, expected):
 @pytest.mark.parametrize("page", ["index", "other"])
 def test_documenting_ops_twice_warns_once(project, page):
     ops = project.directive("tf-ops", "Relu*")
-    project.page("index", project.contents("other"), ops, ops * (page == "index"))
-    project.page("other", ops * (page == "other"))
+    project.page("index", project.contents("other"), ops, ops if page == "index" else "")
+    project.page("other", ops if page == "other" else "")
     (warning,) = project.build().warnings
     assert warning.startswith(f"{page}.rst:")
     assert "documents Relu, Relu6, Relu6Grad and 1 more" in warning
@@ -234,10 +236,7 @@ def test_a_member_with_an_odd_name_stays_out_of_the_inventory(project):
         "ops", r'op { name: "Odd" attr { name: "a\nb" } attr { name: "c" } attr { name: "c" } }'
     )
     project.page("index", project.directive("tf-ops", source="ops"))
-    inventory = zlib.decompress(
-        (project.build().out / "objects.inv").read_bytes().split(b"\n", 4)[4]
-    )
-    assert re.findall(r"^(.*) tf:member", inventory.decode(), re.M) == ["Odd.c"]
+    assert re.findall(r"^(.*) tf:member", inventory(project.build().out), re.M) == ["Odd.c"]
 
 
 def test_an_op_that_its_source_left_out_warns_once_even_in_parallel(project):

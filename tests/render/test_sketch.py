@@ -1,6 +1,5 @@
-"""A sketch tells no lie: checked on random graphs, the corpus and the cases."""
+"""A sketch tells no lie: checked on random graphs and on real ones."""
 
-import json
 import random
 import subprocess
 import sys
@@ -83,17 +82,15 @@ def test_leaving_out_the_middle_of_a_layer_does_not_part_it(project):
     assert [label.name for label in box_labels(sketch).values()][1:-1] == ["a", "b"]
 
 
-def test_the_corpus(shared):
-    entries = json.loads((shared / "corpus/manifest.json").read_text("utf-8"))
-    for entry in entries:
-        if entry["kind"] != "not-a-graph":
-            view = view_of(shared / "corpus" / entry["path"])
-            assert every_form(view) or not view.outline.top
-            for sketch in every_form(view):
-                check(view, sketch)
+def test_the_corpus(corpus):
+    for entry in corpus:
+        view = view_of(entry["file"])
+        assert every_form(view) or not view.outline.top
+        for sketch in every_form(view):
+            check(view, sketch)
 
 
-def test_the_cases(shared, tf, tmp_path):
+def test_the_models_that_the_corpus_generates(shared, tf, tmp_path):
     folder = tmp_path / "cases"
     subprocess.run([sys.executable, shared / "cases/make.py", folder], check=True)
     for name in ("labels", "unlike_blocks", "shared_layer", "stateful_rnn", "custom_in_loop"):

@@ -1,8 +1,6 @@
 """Every builder, and text from a file staying text in each."""
 
 import re
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -87,15 +85,8 @@ def test_latex_has_pdf_diagrams_and_compiles(book):
     source = (build.out / "test.tex").read_text("utf-8")
     assert source.count(r"\sphinxincludegraphics[scale=0.8]{tf-graph-") == 4
     assert r"\input{x}" not in source
-    assert all(path.read_bytes().startswith(b"%PDF") for path in build.out.glob("tf-graph-*"))
-    if not shutil.which("latexmk"):
-        pytest.skip("latexmk is not installed")
-    command = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "test.tex"]
-    result = subprocess.run(
-        command, cwd=build.out, capture_output=True, text=True, errors="replace"
-    )
-    assert result.returncode == 0, result.stdout[-2000:]
-    assert "undefined" not in (build.out / "test.log").read_text("latin-1").lower()
+    assert {path.read_bytes()[:4] for path in build.out.glob("tf-graph-*")} == {b"%PDF"}
+    assert "undefined" not in build.typeset().lower()
 
 
 def test_a_formula_is_mathml_and_loads_no_mathjax(project):

@@ -1,12 +1,9 @@
 """Graphs and op sections in `only` and `ifconfig` blocks, and in table cells."""
 
-import shutil
-import subprocess
 import textwrap
-import zlib
 
 import pytest
-from projects import CUSTOM_OPS, SMALL_GRAPH
+from projects import CUSTOM_OPS, SMALL_GRAPH, inventory
 
 GRAPH = SMALL_GRAPH.replace("product", "unreleased")
 
@@ -16,9 +13,8 @@ def block(head, *parts):
 
 
 def indexes(build):
-    inventory = zlib.decompress((build.out / "objects.inv").read_bytes().split(b"\n", 4)[4])
-    others = [(build.out / name).read_bytes() for name in ("searchindex.js", "genindex.html")]
-    return b"".join([inventory, *others]).decode().lower()
+    others = [(build.out / name).read_text("utf-8") for name in ("searchindex.js", "genindex.html")]
+    return "".join([inventory(build.out), *others]).lower()
 
 
 @pytest.mark.parametrize("head", ["only:: dirhtml", "ifconfig:: builder == 'dirhtml'"])
@@ -38,9 +34,8 @@ def test_each_builder_indexes_and_links_only_what_it_shows(project, head):
         assert build.broken_links() == []
         if builder == "dirhtml":
             assert build.read == build.warnings == []
-            listed = zlib.decompress((build.out / "objects.inv").read_bytes().split(b"\n", 4)[4])
-            for name in (b"draft:unreleased tf:node", b"before std:label", b"Knead tf:op"):
-                assert name in listed
+            for name in ("draft:unreleased tf:node", "before std:label", "Knead tf:op"):
+                assert name in inventory(build.out)
             assert "Knead" in (build.out / "genindex/index.html").read_text("utf-8")
             continue
         assert [warning.split(":")[0] for warning in build.warnings] == ["other.rst"] * 4
@@ -74,7 +69,5 @@ def test_directives_in_a_table_cell(project, builder):
     if builder == "man":
         marks = [line for line in written.splitlines() if line in (".TS", ".TE")]
         assert marks == [".TS", ".TE"] * len(cells)
-    if builder == "latex" and shutil.which("pdflatex"):
-        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "test.tex"]
-        result = subprocess.run(command, cwd=build.out, capture_output=True)
-        assert result.returncode == 0, result.stdout[-1500:]
+    if builder == "latex":
+        build.typeset()

@@ -1,12 +1,11 @@
 """The op index's filter, the site's search, and entries on a phone, in Chromium."""
 
-from functools import cache
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 from projects import CUSTOM_OPS, Project
-from reading import THEMES, chromium, serious_violations
+from reading import THEMES, in_themes, serious_violations, visitor
 
 from sphinxext.tfops.registry.lookup import ops_named
 from sphinxext.tfops.registry.registry import Registry
@@ -42,25 +41,7 @@ def visit(tmp_path_factory):
     index = project.directive("tf-op-index", f"{GLOBS} Bakery*")
     project.page("index", "A sum of words.", contents, index)
     project.page("ops", project.directive("tf-ops", f"{GLOBS} Bakery*"))
-
-    @cache
-    def build(theme):
-        project.configure(html_theme=theme, tfops_sources=["knead.cc"])
-        result = project.build(out=theme)
-        assert result.warnings == []
-        return result.out
-
-    with chromium() as browser:
-
-        def open_page(path, theme="furo", **options):
-            folder = build(theme)
-            for context in browser.contexts:
-                context.close()
-            page = browser.new_page(viewport={"width": 360, "height": 640}, **options)
-            page.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
-            page.goto(f"{folder.as_uri()}/{path}")
-            return page
-
+    with visitor(in_themes(project, tfops_sources=["knead.cc"]), 360, 640) as open_page:
         yield open_page
 
 

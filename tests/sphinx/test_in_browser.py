@@ -1,13 +1,9 @@
 """Links, the filter and printing, in Chromium."""
 
-import shutil
-import subprocess
-from functools import cache
-
 import pytest
 from playwright.sync_api import expect
-from projects import Project
-from reading import LOOKS, THEMES, chromium, serious_violations
+from projects import Project, pdf_text
+from reading import LOOKS, THEMES, in_themes, serious_violations, visitor
 from towers import tower
 
 FAR_NODE, FAR_ROW = "node-g/net/block33_narrow/add", "layer-g/net/block33_narrow"
@@ -28,25 +24,7 @@ def visit(tmp_path_factory):
     nodes = project.directive("tf-graph", "g.pbtxt", name="n", view="nodes", no_diagram=True)
     project.page("nodes", ":tfnode:`node <n:net/block33_narrow/add>`", nodes)
     project.page("ops", project.directive("tf-op-index", "Con* Max*"))
-
-    @cache
-    def build(theme):
-        project.configure(html_theme=theme, suppress_warnings=["tfops.invalid"])
-        result = project.build(out=theme)
-        assert result.warnings == []
-        return result.out
-
-    with chromium() as browser:
-
-        def open_page(path="index.html", theme="furo", width=1280, **options):
-            folder = build(theme)
-            for context in browser.contexts:
-                context.close()
-            page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-            page.route(lambda url: not url.startswith("file:"), lambda route: route.abort())
-            page.goto(f"{folder.as_uri()}/{path}")
-            return page
-
+    with visitor(in_themes(project, suppress_warnings=["tfops.invalid"])) as open_page:
         yield open_page
 
 
@@ -171,10 +149,7 @@ def test_a_row_with_a_note_closes_and_keeps_its_note(visit):
 
 @pytest.mark.parametrize("script", [True, False])
 def test_print_has_what_closed_rows_hold_and_no_blank_page(visit, script):
-    if not shutil.which("pdftotext"):
-        pytest.skip("pdftotext is not installed")
-    pdf = visit(java_script_enabled=script).pdf()
-    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    text = pdf_text(visit(java_script_enabled=script).pdf())
     assert "net/block33_narrow/add" in text
     assert all(sheet.strip() for sheet in text.split("\f")[:-1])
 

@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -178,12 +176,7 @@ def test_in_a_pdf_names_fit_and_a_link_lands_on_its_row(book):
     source = (build.out / "test.tex").read_text("utf-8")
     places = [source.index(f"layer-g/net/block2_{part}") for part in ("wide", "narrow")]
     assert places[0] < source.index("Widens") < places[1]
-    if not shutil.which("latexmk"):
-        pytest.skip("latexmk is not installed")
-    command = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "test.tex"]
-    assert subprocess.run(command, cwd=build.out, capture_output=True).returncode == 0
-    log = (build.out / "test.log").read_text("latin-1")
-    assert not re.search(r"undefined|multiply.defined|Overfull \\hbox", log)
+    assert not re.search(r"undefined|multiply.defined|Overfull \\hbox", build.typeset())
     labels = (build.out / "test.aux").read_text("latin-1")
     pages = dict(re.findall(r"newlabel{index:layer-g/net/(\w+)}{{[^}]*}{(\d+)}", labels))
     assert int(pages["block1_wide"]) < int(pages["block39_wide"])

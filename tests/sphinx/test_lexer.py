@@ -19,7 +19,7 @@ def test_it_tells_literals_keywords_and_comments():
     ]
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(max_examples=200)
 @given(st.text("ifb r1e.-'\"\\#\né(", max_size=30))
 def test_it_loses_no_text(code):
     assert "".join(text for _, text in tokens(code)) == code

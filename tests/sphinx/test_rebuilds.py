@@ -72,7 +72,7 @@ def test_links_follow_an_op_to_another_page(site):
 
 @pytest.mark.parametrize("in_conf", [False, True])
 def test_an_edited_source_reaches_entries_and_tooltips(site, in_conf):
-    site.configure(tfops_sources=["knead.cc"] * in_conf)
+    site.configure(tfops_sources=["knead.cc"] if in_conf else [])
     site.build()
     site.write("knead.cc", CUSTOM_OPS.replace("Folds", "Rolls"))
     build = site.build()

@@ -1,5 +1,4 @@
 import re
-import tarfile
 
 import pytest
 from projects import CUSTOM_OPS, Project, text_of
@@ -37,10 +36,8 @@ def test_the_index_has_an_anchor_for_every_op_and_all_links_land(reference):
     assert reference.broken_links() == []
 
 
-def test_it_builds_from_real_sources(project, shared):
-    with tarfile.open(shared / "registry/base_api.tar.gz") as archive:
-        archive.extractall(project.source / "api", filter="data")
-    sources = [str(shared / "registry/ops.pbtxt"), "api"]
+def test_it_builds_from_real_sources(project, shared, api_defs):
+    sources = [str(shared / "registry/ops.pbtxt"), str(api_defs)]
     project.configure(tfops_reference="ops", tfops_sources=sources, tfops_installed_prose=True)
     project.page("index", project.contents("ops/index"))
     build = project.build()

@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 
 from sphinxext.tfops.sphinx import sidebars
@@ -23,10 +21,3 @@ def test_sidebars_are_those_that_sphinx_would_draw(project, monkeypatch, theme):
     monkeypatch.setattr(sidebars, "shorten_contents", lambda *_: None)
     assert shortened == pages("whole")
     assert "op-ConcatV2" in shortened["some.html"]
-
-
-def test_a_build_leaves_the_garbage_collector_as_it_was(project):
-    before = gc.get_threshold()
-    project.page("index", project.directive("tf-op", "Relu"))
-    project.build()
-    assert gc.get_threshold() == before

@@ -1,9 +1,28 @@
 """One small graph for each rule. TensorFlow confirms each severity, by importing and running it."""
 
 import pytest
+from analysed import node
+from checked import (
+    BOOL,
+    DISABLED,
+    FAILS,
+    FLOAT,
+    FLOATS,
+    INT,
+    LOGGED,
+    NONE,
+    REFUSED,
+    call,
+    const,
+    findings_of,
+    function,
+    library,
+    neg,
+    tensorflows_verdict,
+)
 
 from sphinxext.tfops.graph.checks import check_graph
-from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP, Severity
+from sphinxext.tfops.graph.checks.finding import UNKNOWN_OP
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
@@ -12,45 +31,9 @@ from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.model import Op, Source
 from sphinxext.tfops.registry.registry import Registry
 
-REFUSED, LOGGED, FAILS = Severity.REFUSED, Severity.LOGGED, Severity.FAILS
-FLOAT, INT, BOOL = "type: DT_FLOAT", "type: DT_INT32", "type: DT_BOOL"
-FLOATS, NONE = f"list {{ {FLOAT} }}", "list {}"
-
-
-def node(name, op, *inputs, device="", **attrs):
-    fields = [f'name: "{name}" op: "{op}" device: "{device}"']
-    fields += [f'input: "{reference}"' for reference in inputs]
-    fields += [f'attr {{ key: "{key}" value {{ {value} }} }}' for key, value in attrs.items()]
-    return f"node {{ {' '.join(fields)} }}"
-
-
-def const(name="x", dtype="DT_FLOAT", tensor="", **attrs):
-    value = f"tensor {{ {tensor or f'dtype: {dtype}'} }}"
-    return node(name, "Const", dtype=f"type: {dtype}", value=value, **attrs)
-
-
-def neg(name, *inputs, **attrs):
-    return node(name, "Neg", *inputs, **{"T": FLOAT, **attrs})
-
-
-def function(*nodes, name="F", returns="a", argument=FLOAT, result=FLOAT, signature=""):
-    signature += f' input_arg {{ name: "a" {argument} }} output_arg {{ name: "r" {result} }}'
-    body = "".join(text.replace("node {", "node_def {", 1) for text in nodes)
-    ret = f'ret {{ key: "r" value: "{returns}" }}' if returns else ""
-    return f'function {{ signature {{ name: "{name}" {signature} }} {body} {ret} }}'
-
-
-def library(*functions):
-    return f"library {{ {' '.join(functions)} }}"
-
 
 def gradient(name, of_it):
     return f'gradient {{ function_name: "{name}" gradient_func: "{of_it}" }}'
-
-
-def call(name="F", source="x", **attrs):
-    attrs = {"Tin": FLOATS, "Tout": FLOATS, "f": f'func {{ name: "{name}" }}', **attrs}
-    return node("out", "PartitionedCall", *source.split(), **attrs)
 
 
 def called(*nodes, **options):
@@ -71,11 +54,6 @@ def loop(*merged):
     return X + merge + node("next", "NextIteration", "m", T=FLOAT)
 
 
-def findings_of(text, registry=None):
-    graph = graph_from_parsed(Parsed(Format.GRAPH_DEF, parse_text(text, "GraphDef")))
-    return check_graph(Shapes(Program(graph, registry or Registry())))
-
-
 X = const()
 VARIABLE = node("v", "VariableV2", dtype=FLOAT, shape="shape {}")
 PAIR = node("p", "Pack", "a", "a", T=FLOAT, N="i: 2")
@@ -86,7 +64,7 @@ MATRIX = const(tensor=f"dtype: DT_FLOAT tensor_shape {{ {AXIS * 2} }}")
 OLD_OP = MATRIX + node("out", "BatchMatrixDeterminant", "x", T=FLOAT)
 SHORT_CONST = const("out", tensor='dtype: DT_FLOAT tensor_content: "a"')
 CUT_STRING = 'dtype: DT_STRING tensor_content: "a"'
-DISABLED = {"_disable_call_shape_inference": "b: true"}
+
 
 FAULTS = [
     (REFUSED, "producer-version", "-1", "versions { producer: -1 }"),
@@ -249,22 +227,6 @@ SOUND = [
         function(neg("n", "a", T='placeholder: "K"'), signature='attr { name: "K" type: "type" }')
     ),
 ]
-
-
-def tensorflows_verdict(tf, text, *, run):
-    graph_def = tf.compat.v1.GraphDef.FromString(parse_text(text, "GraphDef").SerializeToString())
-    with tf.Graph().as_default():
-        try:
-            tf.graph_util.import_graph_def(graph_def)
-        except (ValueError, TypeError, tf.errors.OpError):
-            return REFUSED
-        try:
-            if run:
-                with tf.compat.v1.Session() as session:
-                    session.run("import/out:0")
-        except tf.errors.OpError:
-            return FAILS
-    return None
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """The checks against TensorFlow's loaders: on damaged graphs, and on real ones."""
 
-import json
 import subprocess
 import sys
-from contextlib import closing
 from copy import deepcopy
 from pathlib import Path
 from random import Random
@@ -11,7 +9,6 @@ from random import Random
 import pytest
 from differential import Outcome, Sample, compare, damaged_cases, sound_samples
 from oracle.damage import damaged
-from oracle.loaders import Loaders
 from projects import ROOT
 
 from sphinxext.tfops.graph.checks import check_graph
@@ -89,12 +86,6 @@ def graphs(tf, tmp_path_factory):
         graph_def.ParseFromString(make(tf).SerializeToString())
         made[make.__name__] = Sample(Parsed(Format.GRAPH_DEF, graph_def), folder / make.__name__)
     return made
-
-
-@pytest.fixture(scope="module")
-def loaders(tf):
-    with closing(Loaders()) as loaders:
-        yield loaders
 
 
 @pytest.fixture(scope="module")
@@ -255,13 +246,11 @@ def test_damage_follows_its_seed(graphs):
     assert damaged(Random(1), graph_def) != damaged(Random(2), graph_def)
 
 
-def test_real_graphs_get_their_recorded_verdict(shared):
-    corpus = shared / "corpus"
-    manifest = json.loads((corpus / "manifest.json").read_bytes())
+def test_real_graphs_get_their_recorded_verdict(corpus):
     disagreements = set()
-    for entry in (entry for entry in manifest if entry["path"].startswith("graphs/")):
+    for entry in corpus:
         expected = entry["expected"]
-        graph = read_graph(Origin(corpus / entry["path"], tags=expected.get("tags") or None))
+        graph = read_graph(Origin(entry["file"], tags=expected.get("tags") or None))
         findings = check_graph(Shapes(Program(graph, Registry())))
         if entry["kind"] == "tfjs":
             assert findings == []

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from test_checks import const, node
+from analysed import node
+from checked import const
 
 from sphinxext.tfops.cli import main
 from sphinxext.tfops.proto.schema import new_message

@@ -1,10 +1,10 @@
 """Shapes that can't fit. TensorFlow confirms each verdict, by importing and running the graph."""
 
-import json
 from functools import partial
 
 import pytest
-from test_checks import (
+from analysed import node, sizes
+from checked import (
     BOOL,
     DISABLED,
     FAILS,
@@ -18,7 +18,6 @@ from test_checks import (
     function,
     library,
     neg,
-    node,
     tensorflows_verdict,
 )
 
@@ -35,21 +34,17 @@ from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.registry import Registry
 
 
-def dims(*sizes):
-    return " ".join(f"dim {{ size: {size} }}" for size in sizes)
-
-
-def floats(name, *sizes):
-    return const(name, tensor=f"dtype: DT_FLOAT tensor_shape {{ {dims(*sizes)} }}")
+def floats(name, *dims):
+    return const(name, tensor=f"dtype: DT_FLOAT tensor_shape {{ {sizes(*dims)} }}")
 
 
 def ints(name, *values):
-    tensor = f"dtype: DT_INT32 tensor_shape {{ {dims(len(values))} }} int_val: {list(values)}"
+    tensor = f"dtype: DT_INT32 tensor_shape {{ {sizes(len(values))} }} int_val: {list(values)}"
     return const(name, "DT_INT32", tensor)
 
 
-def stating(*sizes):
-    return {"_output_shapes": f"list {{ shape {{ {dims(*sizes)} }} }}"}
+def stating(*dims):
+    return {"_output_shapes": f"list {{ shape {{ {sizes(*dims)} }} }}"}
 
 
 def flag(value):
@@ -77,9 +72,9 @@ SQUARING = library(function(squared("m", "a"), returns="m:product:0"), function(
 #: It is `x`, but the importer doesn't know its shape.
 HIDDEN = X + flag("false") + choice("y", "flag") + library(function(), function(name="G"))
 SOME_ROWS = node(
-    "rows", "PlaceholderWithDefault", "x", dtype=FLOAT, shape=f"shape {{ {dims(-1, 3)} }}"
+    "rows", "PlaceholderWithDefault", "x", dtype=FLOAT, shape=f"shape {{ {sizes(-1, 3)} }}"
 )
-HANDLE = node("v", "VarHandleOp", dtype=FLOAT, shape=f"shape {{ {dims(2)} }}")
+HANDLE = node("v", "VarHandleOp", dtype=FLOAT, shape=f"shape {{ {sizes(2)} }}")
 
 FAULTS = {
     "product": (REFUSED, "shape-mismatch", X + squared("out", "x")),
@@ -116,7 +111,7 @@ FAULTS = {
     "a variable's type": (REFUSED, "handle-type", HANDLE + node("out", "ReadVariableOp", "v", dtype=INT)),
     "a variable's open size": (
         *(FAILS, "kernel-demand"),
-        node("v", "VariableV2", dtype=FLOAT, shape=f"shape {{ {dims(-1, 3)} }}")
+        node("v", "VariableV2", dtype=FLOAT, shape=f"shape {{ {sizes(-1, 3)} }}")
         + X + node("out", "Assign", "v", "x", T=FLOAT),
     ),
 }  # fmt: skip
@@ -183,14 +178,9 @@ def test_a_shape_that_tensorflow_gets_wrong_is_no_fault(tf, tmp_path):
     assert analysis.findings == []
 
 
-def corpus(shared):
-    manifest = json.loads((shared / "corpus/manifest.json").read_bytes())
-    entries = [it for it in manifest if it["path"].startswith("graphs/")]
-    return [(shared / "corpus" / it["path"], it["expected"]) for it in entries]
-
-
-def test_real_graphs_that_load_have_no_misfit(shared):
-    for path, expected in corpus(shared):
+def test_real_graphs_that_load_have_no_misfit(corpus):
+    for entry in corpus:
+        path, expected = entry["file"], entry["expected"]
         graph = read_graph(Origin(path, tags=expected.get("tags") or None))
         rules = {it.rule for it in Analysis(graph, Registry()).findings if it.severity != "logged"}
         if expected["import_ok"]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from analysed import in_style, node, placeholder, view_of
 
 from sphinxext.tfops.graph.compat.runtimes import verdict_on
 from sphinxext.tfops.registry.runtimes import Standing, support
-from tests.analysed import in_style, node, placeholder, view_of
 
 tf = pytest.importorskip("tensorflow")
 

@@ -1,6 +1,5 @@
 """What holds for the layers of any graph."""
 
-import json
 import random
 from collections import Counter
 
@@ -101,9 +100,8 @@ def test_random_graphs(is_damaged):
             check(view)
 
 
-def test_the_corpus(shared):
-    for entry in json.loads((shared / "corpus/manifest.json").read_text("utf-8")):
-        if entry["kind"] != "not-a-graph":
-            view = view_of(shared / "corpus" / entry["path"])
-            for check in (check_totals, check_homes, check_names, check_order):
-                check(view)
+def test_the_corpus(corpus):
+    for entry in corpus:
+        view = view_of(entry["file"])
+        for check in (check_totals, check_homes, check_names, check_order):
+            check(view)

@@ -5,21 +5,19 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats, ints, sizes
 from rule_calls import (
     Makers,
-    applied,
     axis_of,
     broadcastable,
     call_of,
     changed,
-    false_claims,
     faults,
     numbers,
     operands,
     ops_of,
     outputs_of,
 )
+from shape_trials import applied, false_claims, floats, ints, sizes
 
 from sphinxext.tfops.graph.shapes.facts import Fact, MisfitError, shaped
 
@@ -420,6 +418,10 @@ def test_the_rule_agrees_with_tensorflow(op):
     assert faults(op, CALLS[op], EXCUSED) == []
 
 
-@pytest.mark.parametrize("op", CALLS)
+#: TensorFlow can't run these on a CPU.
+NEVER_RUN = ("ParallelConcat", "TileGrad")
+
+
+@pytest.mark.parametrize("op", [op for op in CALLS if op not in NEVER_RUN])
 def test_partly_known_inputs_give_nothing_false(op):
     assert false_claims(op, CALLS[op], 8) == []

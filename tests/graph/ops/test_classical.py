@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, floats, ints, sizes
 from rule_calls import faults
+from shape_trials import Call, floats, ints, sizes
 
 
 def neighbors(random, op):

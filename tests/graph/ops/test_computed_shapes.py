@@ -4,7 +4,7 @@ import pytest
 
 pytest.importorskip("tensorflow")
 import tensorflow as tf
-from rule_calls import applied
+from shape_trials import applied
 
 from sphinxext.tfops.graph.ops.helpers.arithmetic import computed, converted
 from sphinxext.tfops.graph.shapes.sizes import Unknown

@@ -5,7 +5,6 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats
 from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
@@ -16,6 +15,7 @@ from rule_calls import (
     ops_of,
     outputs_of,
 )
+from shape_trials import floats
 from tensorflow.python.framework import ops as tf_ops
 
 from sphinxext.tfops.graph.ops.rules.convolutions import cost_from_inputs

@@ -1,7 +1,5 @@
 """Which ops must have a shape rule."""
 
-import json
-
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.families import signatures
 from sphinxext.tfops.graph.ops.table import cost_rule, explanation, shape_rule
@@ -38,10 +36,8 @@ def test_the_ops_that_compute_have_rules():
     assert all(bundled.op(op).deprecation for op in REMOVED)
 
 
-def test_the_ops_of_the_corpus_have_rules(shared):
-    entries = json.loads((shared / "corpus/manifest.json").read_text("utf-8"))
-    paths = [shared / "corpus" / it["path"] for it in entries if it["kind"] != "not-a-graph"]
-    ops = {node.op for path in paths for node in read_graph(path).all_nodes()}
+def test_the_ops_of_the_corpus_have_rules(corpus):
+    ops = {node.op for entry in corpus for node in read_graph(entry["file"]).all_nodes()}
     # Inference itself follows calls, branches and loops.
     ops = (ops & bundled.names().keys()) - traits.STEERING
     assert {op for op in ops if not rule_of(op)} == SHAPELESS

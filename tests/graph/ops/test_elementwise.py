@@ -3,8 +3,8 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats, sizes
-from rule_calls import Makers, broadcastable, call_of, false_claims, faults, numbers, ops_of
+from rule_calls import Makers, broadcastable, call_of, faults, numbers, ops_of
+from shape_trials import false_claims, floats, sizes
 
 CALLS = Makers()
 INTEGERS = [np.int32, np.int64]
@@ -91,6 +91,10 @@ def test_the_rule_agrees_with_tensorflow(op):
     assert faults(op, CALLS[op]) == []
 
 
-@pytest.mark.parametrize("op", CALLS)
+#: TensorFlow can't run these on a CPU.
+NEVER_RUN = ("AccumulateNV2",)
+
+
+@pytest.mark.parametrize("op", [op for op in CALLS if op not in NEVER_RUN])
 def test_partly_known_inputs_give_nothing_false(op):
     assert false_claims(op, CALLS[op], 8) == []

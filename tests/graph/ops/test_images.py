@@ -3,8 +3,8 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import ints, sizes
 from rule_calls import call_of, faults, like, ops_of, shapes_like
+from shape_trials import ints, sizes
 
 from sphinxext.tfops.graph.ops.rules import images
 

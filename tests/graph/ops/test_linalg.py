@@ -5,19 +5,22 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats, ints, sizes
-from rule_calls import Makers, applied, broadcastable, call_of, faults, operands, ops_of
+from rule_calls import (
+    Makers,
+    broadcastable,
+    call_of,
+    cost_of,
+    faults,
+    operands,
+    operands_of,
+    ops_of,
+)
+from shape_trials import floats, ints, sizes
 from tensorflow.python.framework import ops
 
-from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import cost_rule
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown
-from sphinxext.tfops.graph.wiring import Wired
-from sphinxext.tfops.proto.attrs import attrs_from_proto
-from sphinxext.tfops.proto.schema import new_message
-from sphinxext.tfops.registry import bundled
 
 CALLS = Makers()
 ONEDNN = "_MklMatMul _MklNativeFusedMatMul _MklBatchMatMul _MklBatchMatMulV2 _MklFusedBatchMatMulV2"
@@ -152,12 +155,7 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 
 def cost(operation, shapes):
-    definition = bundled.op(operation.type)
-    attrs = new_message("NodeDef")
-    attrs.ParseFromString(operation.node_def.SerializeToString())
-    wired = Wired(Node("n", operation.type, attrs=attrs_from_proto(attrs.attr)), definition)
-    inputs = [*map(Fact, shapes)]
-    return cost_rule.by_op[operation.type](Operands(wired, inputs), applied(operation, inputs))
+    return cost_of(operands_of(operation, shapes))
 
 
 def made(op, sound):

@@ -2,7 +2,6 @@ import pytest
 
 pytest.importorskip("tensorflow")
 import numpy as np
-from oracle.shape_trials import sizes
 from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
@@ -14,6 +13,7 @@ from rule_calls import (
     outputs_of,
     shapes_like,
 )
+from shape_trials import sizes
 
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown

@@ -3,8 +3,8 @@ import pytest
 
 pytest.importorskip("tensorflow")
 import tensorflow as tf
-from oracle.shape_trials import Call, disagreements, floats, ints, sizes
 from rule_calls import faults
+from shape_trials import Call, floats, ints, sizes
 
 
 def texts(dims, text=b""):
@@ -137,5 +137,4 @@ def test_the_rule_agrees_with_tensorflow(op):
 
 def test_ragged_sequences_are_never_given_a_wrong_shape():
     """TensorFlow's own inference is wrong for a single sequence, so we may know less."""
-    found = disagreements("ParseSequenceExampleV2", lambda *given: sequence(*given, 1), 24)
-    assert [it for it in found if not it.startswith("less known")] == []
+    assert faults("ParseSequenceExampleV2", lambda *given: sequence(*given, 1), "^less known") == []

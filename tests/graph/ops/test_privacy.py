@@ -2,10 +2,9 @@
 
 import json
 import re
-import zlib
 
 import pytest
-from projects import Project, node, rows, text_of
+from projects import Project, inventory, node, rows, text_of
 
 from sphinxext.tfops.cli import main
 from sphinxext.tfops.graph.readers import read_graph
@@ -16,8 +15,7 @@ BUILDERS = ("html", "singlehtml", "epub", "text", "man", "latex", "texinfo", "xm
 
 def published(folder):
     def content(path):
-        data = path.read_bytes()
-        return zlib.decompress(data.split(b"\n", 4)[4]) if path.name == "objects.inv" else data
+        return inventory(path.parent).encode() if path.name == "objects.inv" else path.read_bytes()
 
     return b"".join(content(path) for path in sorted(folder.rglob("*")) if path.is_file())
 
@@ -107,18 +105,16 @@ def test_a_real_model_keeps_its_secrets_in_every_builder(project, tf, capsys):
     assert set(secrets.findall(shown.encode())) == {b"zebra", b"42424242", b"31313131"}
 
 
-def test_no_path_from_a_real_graph_reaches_a_page(tmp_path, shared):
+def test_no_path_from_a_real_graph_reaches_a_page(tmp_path, corpus):
     path_in_file = re.compile(rb"(?:/(?:usr|home|tmp|Users|var|mnt|data)/|\w://)[\w.-]+/[\w./-]+")
     project, paths = Project(tmp_path), set()
     project.configure(suppress_warnings=["tfops.invalid"], html_copy_source=False)
     directives = []
-    for entry in json.loads((shared / "corpus/manifest.json").read_bytes()):
-        file = shared / "corpus" / entry["path"]
-        if entry["kind"] != "not-a-graph":
-            values = repr([node.attrs for node in read_graph(file).all_nodes()]).encode()
-            if found := path_in_file.findall(values):
-                paths.update(path[:24] for path in found)
-                directives.append(project.directive("tf-graph", file, view="nodes", max_nodes=0))
+    for file in (entry["file"] for entry in corpus):
+        values = repr([node.attrs for node in read_graph(file).all_nodes()]).encode()
+        if found := path_in_file.findall(values):
+            paths.update(path[:24] for path in found)
+            directives.append(project.directive("tf-graph", file, view="nodes", max_nodes=0))
     assert paths
     project.page("index", *directives)
     for builder in ("html", "singlehtml", "epub", "latex", "text", "man"):

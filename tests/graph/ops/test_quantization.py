@@ -3,7 +3,6 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import Call, floats, ints, sizes
 from rule_calls import (
     REFUSED_FOR_UNKNOWN_RANK,
     call_of,
@@ -16,6 +15,7 @@ from rule_calls import (
     shapes_like,
     uniform_attrs,
 )
+from shape_trials import Call, floats, ints, sizes
 
 from sphinxext.tfops.graph.ops.rules import quantization
 from sphinxext.tfops.registry import bundled

@@ -2,8 +2,8 @@ import pytest
 
 pytest.importorskip("tensorflow")
 import numpy as np
-from oracle.shape_trials import floats, ints, sizes
-from rule_calls import Makers, axis_of, call_of, false_claims, faults, numbers, ops_of
+from rule_calls import Makers, axis_of, call_of, faults, numbers, ops_of
+from shape_trials import false_claims, floats, ints, sizes
 
 CALLS = Makers()
 
@@ -67,6 +67,10 @@ def test_the_rule_agrees_with_tensorflow(op):
     assert faults(op, CALLS[op]) == []
 
 
-@pytest.mark.parametrize("op", CALLS)
+#: TensorFlow can't run these on a CPU.
+NEVER_RUN = tuple(f"Segment{it}V2" for it in ("Sum", "Prod", "Max", "Min"))
+
+
+@pytest.mark.parametrize("op", [op for op in CALLS if op not in NEVER_RUN])
 def test_partly_known_inputs_give_nothing_false(op):
     assert false_claims(op, CALLS[op], 8) == []

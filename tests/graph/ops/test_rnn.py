@@ -1,8 +1,8 @@
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import sizes
 from rule_calls import call_of, cost_of, faults, like, operands, ops_of, shapes_like
+from shape_trials import sizes
 
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.shapes.sizes import Unknown

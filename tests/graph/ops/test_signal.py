@@ -3,8 +3,8 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats, sizes
 from rule_calls import call_of, faults, operands, ops_of, outputs_of
+from shape_trials import floats, sizes
 
 from sphinxext.tfops.graph.shapes.facts import Fact
 

@@ -1,8 +1,8 @@
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, floats, ints, sizes
 from rule_calls import faults
+from shape_trials import Call, floats, ints, sizes
 
 
 def one_input(random, op):

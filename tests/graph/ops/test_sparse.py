@@ -2,14 +2,8 @@ import numpy as np
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle.shape_trials import Call, disagreements, floats, ints, sizes
-
-from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.operands import Operands
-from sphinxext.tfops.graph.ops.table import cost_rule, shape_rule
-from sphinxext.tfops.graph.shapes.facts import shaped
-from sphinxext.tfops.graph.wiring import Wired
-from sphinxext.tfops.registry import bundled
+from rule_calls import cost_of, faults, operands
+from shape_trials import Call, floats, ints, sizes
 
 
 def longs(values):
@@ -143,12 +137,10 @@ CALLS = {
 @pytest.mark.parametrize("op", CALLS)
 def test_the_rule_agrees_with_tensorflow(op):
     # TensorFlow refuses a scalar shape that it can't compute, and we can't tell which those are.
-    assert [it for it in disagreements(op, CALLS[op], 24) if "unknown static value" not in it] == []
+    assert faults(op, CALLS[op], "unknown static value") == []
 
 
 @pytest.mark.parametrize(("is_flipped", "expected"), [(False, 7 * 5), (True, 7 * 3)])
 def test_a_sparse_product_costs_a_row_for_each_value(is_flipped, expected):
-    op = "SparseTensorDenseMatMul"
-    wired = Wired(Node("n", op, attrs={"adjoint_b": is_flipped}), bundled.op(op))
-    node = Operands(wired, [shaped(7, 2), shaped(7), shaped(2), shaped(3, 5)])
-    assert cost_rule.by_op[op](node, [shape_rule.by_op[op](node)]) == expected
+    node = operands("SparseTensorDenseMatMul", (7, 2), (7,), (2,), (3, 5), adjoint_b=is_flipped)
+    assert cost_of(node) == expected

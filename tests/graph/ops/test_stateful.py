@@ -4,15 +4,12 @@ import pytest
 
 pytest.importorskip("tensorflow")
 import tensorflow as tf
+from analysed import analysis_of
 from maintain.shape_checks import wrong_inferences
+from rule_calls import operands, operands_of, outputs_of
 
-from sphinxext.tfops.graph.model import Node
-from sphinxext.tfops.graph.ops.operands import Operands
 from sphinxext.tfops.graph.ops.table import shape_rule
-from sphinxext.tfops.graph.shapes.facts import UNKNOWN, Fact, MisfitError, dims_of
-from sphinxext.tfops.graph.wiring import Wired
-from sphinxext.tfops.proto.attrs import attrs_from_proto
-from sphinxext.tfops.proto.schema import new_message
+from sphinxext.tfops.graph.shapes.facts import UNKNOWN, MisfitError, dims_of
 from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.values import Shape
 
@@ -69,13 +66,8 @@ def inferred(operation):
     """Our facts of a node's outputs, following its inputs back."""
     if operation.type not in shape_rule.by_op:
         return [UNKNOWN] * len(operation.outputs)
-    proto = new_message("NodeDef")
-    proto.ParseFromString(operation.node_def.SerializeToString())
-    wired = Wired(Node("n", proto.op, attrs=attrs_from_proto(proto.attr)), bundled.op(proto.op))
-    wired.output_slots = wired.slots(wired.op.outputs)
     inputs = [inferred(it.op)[it.value_index] for it in operation.inputs]
-    result = shape_rule.by_op[proto.op](Operands(wired, inputs))
-    return [result] if isinstance(result, Fact) else result
+    return outputs_of(operands_of(operation, inputs))
 
 
 def our_shapes(tensors):
@@ -112,12 +104,8 @@ def test_a_queue_gives_the_shapes_that_it_declares(graph, kind, version):
 
 def test_two_elements_of_a_padding_queue_may_differ_in_size(graph):
     handle = raw.PaddingFIFOQueueV2(component_types=[tf.float32], shapes=[[None]])
-    (facts,), rule = inferred(handle.op), shape_rule.by_op["QueueDequeueV2"]
-    wired = Wired(
-        Node("n", "QueueDequeueV2", attrs={"component_types": (0,)}), bundled.op("QueueDequeueV2")
-    )
-    wired.output_slots = wired.slots(wired.op.outputs)
-    assert rule(Operands(wired, [facts])) != rule(Operands(wired, [facts]))
+    node = operands("QueueDequeueV2", *inferred(handle.op), component_types=(0,))
+    assert outputs_of(node) != outputs_of(node)
 
 
 @pytest.mark.parametrize(
@@ -146,16 +134,25 @@ def test_a_lookup_gives_a_value_for_each_key(graph, op, key, value):
     assert our_shapes(found) == real_shapes([], found) == [(2, *value)]
 
 
+def test_a_restored_slice_has_the_shape_that_tensorflow_gives(graph):
+    specs = ["10 4 0,5:-", "", "7 2,3", "2 3 4 -:1,2:-"]
+    restored = raw.RestoreV2(
+        prefix="p", tensor_names=[*"abcd"], shape_and_slices=specs, dtypes=[tf.float32] * 4
+    )
+    facts = analysis_of(restored[0].graph.as_graph_def()).shapes.main.outputs["RestoreV2"]
+    ours = [fact.dims for fact in facts]
+    assert ours == [None if it.shape.rank is None else tuple(it.shape) for it in restored]
+    assert ours[0] == (5, 4)
+
+
 def test_a_restore_must_have_a_slice_for_each_output(graph):
     named = {"prefix": "p", "tensor_names": ["a", "b"], "shape_and_slices": ["", ""]}
     restored = raw.RestoreV2(**named, dtypes=[tf.float32] * 2)
     assert inferred(restored[0].op) == [UNKNOWN] * 2
     with pytest.raises(ValueError, match="doesn't match"):
         raw.RestoreV2(**named, dtypes=[tf.float32])
-    wired = Wired(Node("n", "RestoreV2", attrs={"dtypes": (0,)}), bundled.op("RestoreV2"))
-    wired.output_slots = wired.slots(wired.op.outputs)
     with pytest.raises(MisfitError, match="2 and 1"):
-        shape_rule.by_op["RestoreV2"](Operands(wired, [Fact(()), Fact((2,)), Fact((2,))]))
+        outputs_of(operands("RestoreV2", (), (2,), (2,), dtypes=(0,)))
 
 
 def test_boosted_trees_give_logits_for_each_example(graph):
@@ -169,16 +166,12 @@ def test_boosted_trees_give_logits_for_each_example(graph):
         )
 
     for shapes in ([5], [5]), ([None, 2], [5, 2]), ([5], [4]), ([5, 2], [5, 1]), ([5, 2, 1],):
-        inputs = [
-            Fact(()),
-            *(Fact(dims_of(Shape(tuple(it or -1 for it in dims)))) for dims in shapes),
-        ]
-        node = Node("n", "BoostedTreesPredict", attrs={"logits_dimension": 3})
-        operands = Operands(Wired(node, bundled.op(node.op)), inputs)
+        features = (dims_of(Shape(tuple(it or -1 for it in dims))) for dims in shapes)
+        node = operands("BoostedTreesPredict", (), *features, logits_dimension=3)
         try:
             expected = tuple(predict(*shapes).shape)
         except ValueError:
             with pytest.raises(MisfitError):
-                shape_rule.by_op[node.op](operands)
+                outputs_of(node)
         else:
-            assert shape_rule.by_op[node.op](operands).dims == expected
+            assert outputs_of(node)[0].dims == expected

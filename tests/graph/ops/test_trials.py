@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 pytest.importorskip("tensorflow")
-from oracle import shape_trials
+import shape_trials
 from rule_calls import call_of
 
 from sphinxext.tfops.graph.shapes.facts import MisfitError, shaped

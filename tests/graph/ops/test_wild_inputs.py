@@ -21,7 +21,10 @@ TEXTS = [
     *(b"EXPLICIT", b"NCHW_VECT_C", b"ab,bc->ac", b"...a->a...", b"a,a->aa", b"", b"\xff"),
 ]
 FLOATS = [1.0, 1.0, 1.5, 0.0, float("inf"), float("nan")]
-FILES = "arrays elementwise reductions linalg convolutions pooling nn images signal rnn quantization xla_products"
+
+
+def file_of(op):
+    return shape_rule.by_op[op].__module__.rpartition(".")[2]
 
 
 def wild_fact(random):
@@ -46,6 +49,8 @@ def wild_node(random, op):
         "type": lambda _: DType(random.choice(["int32", "int64", "float32", "bool", "string"])),
         "shape": lambda _: Shape(random.choice([None, (), (-1, 2), (2,)])),
     }
+    values["list(type)"] = lambda _: (values["type"](_), values["type"](_))
+    values["list(shape)"] = lambda _: tuple(map(values["shape"], range(random.randint(0, 3))))
     definition = bundled.op(op)
     attrs = {
         name: values[it.kind](NUMBERS)
@@ -55,6 +60,7 @@ def wild_node(random, op):
     attrs |= {it.number_attr: random.randint(1, 3) for it in definition.inputs if it.number_attr}
     count = sum(attrs.get(it.number_attr, 1) for it in definition.inputs)
     wired = Wired(Node("n", op, attrs=attrs), definition)
+    wired.output_slots = wired.slots(definition.outputs)
     return Operands(wired, [wild_fact(random) for _ in range(count)])
 
 
@@ -77,10 +83,8 @@ def answers(node):
     return bool(outputs)
 
 
-@pytest.mark.parametrize("prefix", FILES.split())
-def test_a_rule_gives_well_formed_facts_or_says_why_not(prefix):
-    random, answered = Random(prefix), 0
-    for op, rule in shape_rule.by_op.items():
-        if bundled.op(op) and rule.__module__.rpartition(".")[2].startswith(prefix):
-            answered += sum(answers(wild_node(random, op)) for _ in range(100))
-    assert answered
+@pytest.mark.parametrize("file", sorted({*map(file_of, shape_rule.by_op)}))
+def test_a_rule_gives_well_formed_facts_or_says_why_not(file):
+    random = Random(file)
+    ops = [op for op in shape_rule.by_op if bundled.op(op) and file_of(op) == file]
+    assert sum(answers(wild_node(random, op)) for op in ops for _ in range(100))

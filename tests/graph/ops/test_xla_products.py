@@ -3,7 +3,6 @@ import pytest
 pytest.importorskip("tensorflow")
 import numpy as np
 import tensorflow as tf
-from oracle.shape_trials import floats, ints
 from rule_calls import (
     call_of,
     cost_of,
@@ -14,6 +13,7 @@ from rule_calls import (
     shapes_like,
     uniform_attrs,
 )
+from shape_trials import floats, ints
 from tensorflow.compiler.tf2xla.ops import gen_xla_ops
 from tensorflow.compiler.xla import xla_data_pb2
 from tensorflow.core.util.quantization import uniform_quant_ops_attr_pb2

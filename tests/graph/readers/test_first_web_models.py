@@ -1,3 +1,5 @@
+"""The first format of TensorFlow.js: a binary GraphDef beside a manifest of its weights."""
+
 import json
 import struct
 

@@ -1,8 +1,8 @@
 """Seeded property tests of the wire scanner, the text filter and the event reader."""
 
-import struct
 from contextlib import suppress
 
+from event_files import record
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from projects import SMALL_GRAPH
@@ -15,7 +15,6 @@ from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
 
-seeded = settings(derandomize=True, deadline=None, max_examples=120)
 sizes = st.sampled_from([0, 1, 31, 64, 65, 129, 600, 2049, 9000])
 tricky = st.sampled_from(['s: "x"', "float_val: 1 " * 70, "#", "'", '"', "\\", "\n", "é"])
 
@@ -50,21 +49,13 @@ def contents(graph):
     return [(node.name, node.op, node.attrs) for node in graph.nodes]
 
 
-def event_file(*events):
-    return b"".join(struct.pack("<Q4x", len(data)) + data + bytes(4) for data in events)
-
-
-def event(**fields):
-    return type(new_message("Event"))(wall_time=1.0, **fields).SerializeToString()
-
-
-@seeded
+@settings(max_examples=120)
 @given(graph_defs(), st.sampled_from(["binary", "text", "events"]))
 def test_skipping_weights_changes_nothing_that_is_shown(tmp_path_factory, graph_def, kind):
     data = {
         "binary": graph_def.SerializeToString(),
         "text": str(graph_def).encode(),
-        "events": event_file(event(step=3), event(graph_def=graph_def.SerializeToString())),
+        "events": record(step=3) + record(graph_def=graph_def.SerializeToString()),
     }[kind]
     path = tmp_path_factory.getbasetemp() / "whole"
     path.write_bytes(data)
@@ -72,12 +63,12 @@ def test_skipping_weights_changes_nothing_that_is_shown(tmp_path_factory, graph_
     assert contents(read_graph(path)) == contents(whole)
 
 
-@seeded
+@settings(max_examples=120)
 @given(graph_defs(), st.booleans(), st.data())
 def test_damage_gives_a_graph_or_an_input_error(tmp_path_factory, graph_def, as_events, data):
     damaged = bytearray(graph_def.SerializeToString())
     if as_events:
-        damaged = bytearray(event_file(event(graph_def=bytes(damaged))))
+        damaged = bytearray(record(graph_def=bytes(damaged)))
     for _ in range(data.draw(st.integers(1, 4))):
         start = data.draw(st.integers(0, min(len(damaged), 80)))
         damaged[start : start + data.draw(st.integers(0, 3))] = data.draw(st.binary(max_size=3))
@@ -87,7 +78,7 @@ def test_damage_gives_a_graph_or_an_input_error(tmp_path_factory, graph_def, as_
         assert len(read_graph(path).nodes) <= len(damaged) // 2
 
 
-@seeded
+@settings(max_examples=120)
 @given(st.data())
 def test_the_line_parser_agrees_with_protobuf(data):
     lines = str(parse_text(SMALL_GRAPH, "GraphDef")).splitlines()
@@ -106,6 +97,6 @@ def test_the_line_parser_agrees_with_protobuf(data):
 
 def test_a_log_that_is_still_being_written_gives_its_graph(tmp_path):
     graph_def = parse_text(SMALL_GRAPH, "GraphDef").SerializeToString()
-    data = event_file(event(graph_def=graph_def), event(step=1))[:-9]
+    data = record(graph_def=graph_def) + record(step=1)[:-9]
     (tmp_path / "log").write_bytes(data)
     assert len(read_graph(tmp_path / "log").nodes) == 4

@@ -1,14 +1,13 @@
 """Which graph a trace, a log or a folder stands for."""
 
 import os
-import struct
 
 import pytest
+from event_files import record
 from projects import node_names, text_of
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.readers import locate, read_graph
-from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
 
 
@@ -18,11 +17,6 @@ def graph_text(name):
 
 def model(name):
     return f'meta_graphs {{ meta_info_def {{ tags: "serve" }} graph_def {{ {graph_text(name)} }} }}'
-
-
-def record(time, **fields):
-    data = type(new_message("Event"))(wall_time=time, **fields).SerializeToString()
-    return struct.pack("<Q4x", len(data)) + data + bytes(4)
 
 
 def log(*names, time=1.0):

@@ -277,7 +277,9 @@ def test_anchors_hold_no_counter_of_the_process(project, tf):
         pages = (project.graph(path, name="m", view=view) for view in ("nodes", "model"))
         return [sorted(one["id"] for one in page.select(".tf-list [id]")) for page in pages]
 
-    assert anchors() == anchors()
+    first = anchors()
+    assert all(first)
+    assert anchors() == first
 
 
 def test_a_random_state_is_no_parameter(project, tf):

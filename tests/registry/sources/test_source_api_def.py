@@ -1,5 +1,3 @@
-import tarfile
-
 import pytest
 from projects import ROOT
 
@@ -22,11 +20,8 @@ def read_text(tmp_path, text):
 
 
 @pytest.fixture(scope="module")
-def upstream(shared, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("api_def")
-    with tarfile.open(shared / "registry" / "base_api.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
-    return read(folder)
+def upstream(api_defs):
+    return read(api_defs)
 
 
 def test_heredocs_are_literal_and_files_merge_by_op():

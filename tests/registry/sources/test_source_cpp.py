@@ -166,7 +166,13 @@ def test_a_missing_file(tmp_path):
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / BAKERY.name
     path.write_text(BAKERY.read_text("utf-8"), encoding="utf-8-sig", newline="\r\n")
-    assert pickle.loads(pickle.dumps(read_cpp(path))) == read_cpp(BAKERY)
+    assert read_cpp(path) == read_cpp(BAKERY)
+
+
+def test_what_is_read_survives_the_cache():
+    source = read_cpp(BAKERY)
+    assert source.ops
+    assert pickle.loads(pickle.dumps(source)) == source
 
 
 @pytest.mark.parametrize(
@@ -184,7 +190,7 @@ def test_defines_ops(text, expected):
     assert defines_ops(text) is expected
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.data())
 def test_a_file_cut_short_gives_no_other_signature(read, data):
     text = BAKERY.read_text("utf-8")
@@ -214,7 +220,7 @@ PARTS = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(PARTS)
 def test_an_op_that_is_read_is_the_same_in_every_build(read, parts):
     text = f'#define SAME(x) x\n#define MORE\n#if 1\nREGISTER_OP("A")\n{parts}\n;\n#endif'

@@ -96,13 +96,13 @@ ARGUMENTS = joined(
 ).flatmap(lambda form: st.sampled_from(["T", "L", "N", "U", "float", "resource"]).map(form.format))
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(st.lists(st.tuples(st.sampled_from(["Input", "Output"]), ARGUMENTS), max_size=2))
 def test_arguments(agree, calls):
     agree(calls + MEMBERS)
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(
     st.lists(
         joined(

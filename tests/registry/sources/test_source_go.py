@@ -146,7 +146,9 @@ def test_a_truncated_file_is_refused_with_its_line(tmp_path, cut_after):
     start = text.index("// Returns the coarse") if "Knead" not in cut_after else 0
     kept = text[: text.index(cut_after, start) + len(cut_after)]
     path = tmp_path / "cut.go"
-    path.write_text(text[text.index("// Weighs") :] * (start == 0) + kept, "utf-8")
+    # A cut within the first function would leave no sign that these are wrappers of ops.
+    whole_function = text[text.index("// Weighs") :] if start == 0 else ""
+    path.write_text(whole_function + kept, "utf-8")
     with pytest.raises(InputError, match="truncated") as raised:
         read(path)
     line = path.read_text("utf-8").split("\n")[raised.value.line - 1]

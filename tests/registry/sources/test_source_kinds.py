@@ -6,7 +6,6 @@ from projects import ROOT
 
 from sphinxext.tfops.cache import fingerprint
 from sphinxext.tfops.errors import InputError
-from sphinxext.tfops.proto.lines import parse_lines
 from sphinxext.tfops.proto.schema import new_message
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry import bundled
@@ -51,11 +50,6 @@ def test_tensorflows_live_registry(tmp_path, tf):
     assert source.ops["Conv2D"] == bundled.op("Conv2D")
     assert source.prose["XlaConv"].summary.endswith(".")
     assert source.prose["XlaConv"].origin == "TensorFlow's op definitions (Apache-2.0)"
-
-
-def test_the_line_parser_agrees_with_protobuf(shared):
-    text = (shared / "registry" / "ops.pbtxt").read_text("utf-8")
-    assert parse_lines(text, "OpList") == parse_text(text, "OpList")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,6 @@ FIXTURES = ROOT / "tests/fixtures" / "sources"
 SAMPLES = [path.read_bytes() for path in sorted(FIXTURES.rglob("*")) if path.is_file()]
 OPS = (FIXTURES / "ops.pbtxt").read_text("utf-8")
 SAMPLES.append(parse_text(OPS, "OpList").SerializeToString())
-seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +41,7 @@ def joined(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=30).map("".join)
 
 
-@seeded
+@settings(max_examples=200)
 @given(st.sampled_from(SAMPLES).flatmap(damaged))
 def test_damage_raises_only_input_error(scratch, content):
     scratch.write_bytes(content)
@@ -51,7 +50,7 @@ def test_damage_raises_only_input_error(scratch, content):
         assert all(op.name == name for name, op in source.ops.items())
 
 
-@seeded
+@settings(max_examples=200)
 @given(st.permutations(OPS.split("\n")[1:10]) | damaged(OPS.split("\n")[1:-2]))
 def test_the_line_parser_gives_what_protobuf_gives(lines):
     def outcome(parse):
@@ -63,20 +62,20 @@ def test_the_line_parser_gives_what_protobuf_gives(lines):
     assert outcome(parse_lines) == outcome(parse_text)
 
 
-@seeded
+@settings(max_examples=200)
 @given(joined("a", " ", "\n", "\\", "\\n", '"', "'", "#", "<<X", "é", "\t", "}", " END"))
 def test_a_heredoc_keeps_its_text(scratch, text):
     scratch.write_text(f'op {{\ngraph_op_name: "A"\nsummary: <<END\nx{text}\nEND\n}}', "utf-8")
     assert read_api_def(scratch, {}).prose["A"].summary == f"x{text}"
 
 
-@seeded
+@settings(max_examples=200)
 @given(joined("word", "x = [1,", "]", " ", ".", ":", "- ", "\n", "\n\n", "\n\t", "```", ">>>"))
 def test_undoing_gofmt_changes_only_white_space(text):
     assert "\n".join(gofmt.restore(text.split("\n"))).split() == text.split()
 
 
-@seeded
+@settings(max_examples=200)
 @given(*[joined("cuts", "The", "of", "`x`", " ", ".", "\n", "\n\n", "    ")] * 2)
 def test_mending_loses_no_word(summary, description):
     prose = mend_source(Source(prose={"A": Prose("", summary, description)})).prose

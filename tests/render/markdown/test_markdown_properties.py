@@ -23,7 +23,6 @@ MARKUP = [
     *("](", "![", "http://a.org", "](http://a.org)", "javascript:", "<img src='http://a.org/b'>"),
     *("<div>", "</div>", "<br>", "<b>", "\n@compatibility(x)\n", "\n@end_compatibility\n"),
 ]
-seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
 
 def texts(pieces):
@@ -81,13 +80,13 @@ def check_paths_agree(text):
     assert markdown_line(line, LINKS) == parse_spans(paired_backticks(line), LINKS)
 
 
-@seeded
+@settings(max_examples=300)
 @given(texts(PLAIN) | texts(PLAIN * 4 + MARKUP))
 def test_the_fast_paths_agree_with_the_parser(text):
     check_paths_agree(text)
 
 
-@seeded
+@settings(max_examples=300)
 @given(texts(PLAIN + MARKUP) | st.text())
 def test_any_text_gives_sound_content(text):
     check_sound(text)

@@ -2,22 +2,14 @@
 
 import json
 import shutil
-from contextlib import closing
 
 import pytest
-from oracle.loaders import Loaders
 from projects import text_of
 
 from sphinxext.tfops.cli import main
 from sphinxext.tfops.proto.schema import new_message
 
 PYTHON, CPP = "tf.saved_model.load", "TF_LoadSessionFromSavedModel"
-
-
-@pytest.fixture(scope="module")
-def loaders(tf):
-    with closing(Loaders()) as running:
-        yield running
 
 
 @pytest.fixture

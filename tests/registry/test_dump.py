@@ -1,10 +1,9 @@
-from pathlib import Path
-
 import pytest
 from fixtures.cpp.compiler import compile_library
 from projects import ROOT
 
 from sphinxext.tfops import child
+from sphinxext.tfops.cli import main
 from sphinxext.tfops.errors import ChildError, InputError
 from sphinxext.tfops.proto.text import parse_text
 from sphinxext.tfops.registry.dump import dump_library
@@ -33,10 +32,13 @@ def test_ops_are_sorted_and_keep_their_docs(dumped):
     assert 'summary: "Works flour into dough, à la française."' in dumped
 
 
-def test_the_dump_is_the_same_from_a_bare_name_elsewhere(library, dumped, tmp_path, monkeypatch):
+def test_the_command_prints_the_same_from_a_bare_name_elsewhere(
+    library, dumped, tmp_path, monkeypatch, capsys
+):
     (tmp_path / "-autre é.so").write_bytes(library.read_bytes())
     monkeypatch.chdir(tmp_path)
-    assert dump_library(Path("-autre é.so")) == dumped
+    assert main(["dump", "--", "-autre é.so"]) == 0
+    assert capsys.readouterr().out == dumped
 
 
 def test_reading_the_source_gives_what_the_library_registers(dumped):
@@ -54,9 +56,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
         dump_library(tmp_path)
 
 
-def test_a_file_that_is_no_library(
-    tf,
-):
+def test_a_file_that_is_no_library(tf):
     with pytest.raises(InputError, match=r"can't load it .* give a custom-op library") as caught:
         dump_library(BAKERY)
     assert str(BAKERY.parent) not in str(caught.value)
