@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def shared():
-    if not SHARED.is_dir():
+    if not (SHARED / "corpus/manifest.json").is_file():
         pytest.skip("the corpus of real files is not beside this checkout")
     return SHARED
 

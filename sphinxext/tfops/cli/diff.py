@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 from sphinxext.tfops.cli.common import OK, CommandError, Result, json_text, read_registry
-from sphinxext.tfops.cli.show_json import parameter_count
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.diff import Diff
 from sphinxext.tfops.graph.diff.opening import SideError, compare_files
@@ -40,7 +39,7 @@ def _json(diff: Diff, strings: bool) -> dict[str, object]:
             }
             for change in diff.changes
         ],
-        "parameters": {side: view and parameter_count(view) for side, view in views.items()},
+        "parameters": {side: view and view.parameter_count for side, view in views.items()},
         "multiply_adds": {
             side: view.cost.total if view and view.cost else None for side, view in views.items()
         },

@@ -15,16 +15,11 @@ def view_json(view: View) -> Json:
     return {
         "inputs": [*map(_terminal, view.inputs)],
         "outputs": [*map(_terminal, view.outputs)],
-        "parameters": parameter_count(view),
+        "parameters": view.parameter_count,
         "multiply_adds": view.cost.total if view.cost else None,
         "layers": [*_layers(view.outline.top, None, None)],
         "nodes": [*map(_node, view.listed)],
     }
-
-
-def parameter_count(view: View) -> int | None:
-    """None if the file doesn't give the size of every variable."""
-    return view.parameters.count if view.parameters and not view.parameters.unsized else None
 
 
 def _shape(shape: Shape | None) -> list[int | None] | None:

@@ -47,9 +47,11 @@ def fed_case(arg: str) -> str:
 @cache
 def support(runtime: str) -> Support:
     recorded = json.loads((FOLDER / f"{runtime}.json").read_bytes())
-    standings = {standing.name.lower(): standing for standing in Standing}
-    ops = {
-        op: {case: standings[word] for case, word in cases.items()}
-        for op, cases in recorded["ops"].items()
-    }
+    ops = {op: _standings(tuple(cases.items())) for op, cases in recorded["ops"].items()}
     return Support(recorded["converter"], recorded["date"], ops)
+
+
+@cache
+def _standings(cases: tuple[tuple[str, str], ...]) -> Mapping[str, Standing]:
+    """Most ops fared alike, and can share this."""
+    return {case: Standing[word.upper()] for case, word in cases}

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-#: Aligning takes time by the square of the differences. Past this many, nothing is aligned.
+#: Aligning takes time by the square of the differences. With this many, nothing is aligned.
 MAX_ALIGNED_EDITS = 400
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from sphinxext.tfops.graph.ops import layer_parts, traits
+from sphinxext.tfops.graph.views.loop_arguments import loop_ports
 from sphinxext.tfops.graph.views.model import Block, Edge, Entry
 from sphinxext.tfops.graph.walks import in_order, reach
 
@@ -73,16 +74,13 @@ class Dataflow:
 
     def _connect_bodies(self, owner: Entry) -> list[Edge]:
         """An owner of bodies follows them: its inputs go to their arguments."""
-        is_loop = owner.op in traits.LOOPS
-        for block in owner.blocks:
-            names = block.arguments[0].body.args if block.arguments else ()
-            places = {name: place for place, name in enumerate(names)}
-            for argument in block.arguments:
-                place = places.get(argument.local_name, 0) if is_loop else 0
-                self.feeds[argument] = owner.inputs[place : place + 1]
-                if is_loop:
-                    returned = owner.blocks[-1].returns[place : place + 1]
-                    self._fed_back[argument] = [edge for _, edge in returned]
+        is_loop, ports = owner.op in traits.LOOPS, loop_ports(owner)
+        for argument in (argument for block in owner.blocks for argument in block.arguments):
+            place = ports.get(argument, 0)
+            self.feeds[argument] = owner.inputs[place : place + 1]
+            if is_loop:
+                returned = owner.blocks[-1].returns[place : place + 1]
+                self._fed_back[argument] = [edge for _, edge in returned]
         returns = [edge for block in owner.blocks for _, edge in block.returns]
         return returns if is_loop else [*owner.inputs[:1], *returns]
 

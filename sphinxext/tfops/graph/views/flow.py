@@ -76,7 +76,7 @@ class Flow:
         origins = (
             wired
             for wired in self.nodes
-            if wired in self.sources or wired.op is None or "is_stateful" in wired.op.flags
+            if wired in self.sources or wired.op is None or wired.op.is_stateful
         )
         queries = (wired for wired in self.nodes if wired.node.op in traits.SHAPE_QUERIES)
         return self.after(queries) - self.after(origins)

@@ -298,6 +298,11 @@ class View:
     def shows_layers(self) -> bool:
         return self.kind != SUMMARY
 
+    @property
+    def parameter_count(self) -> int | None:
+        """None if the file doesn't give the size of every variable."""
+        return self.parameters.count if self.parameters and not self.parameters.unsized else None
+
     def identity(self, entry: Entry) -> Hashable:
         """The same for a followed entry and for the one that this view would list for it."""
         return entry if self.is_model else entry.wired

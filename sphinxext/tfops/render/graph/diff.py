@@ -129,7 +129,7 @@ def _difference(difference: Difference, strings: bool) -> str:
 
 
 def _totals(old: View, new: View) -> Iterator[Line]:
-    parameters = [view.parameters.count if view.parameters else None for view in (old, new)]
+    parameters = [old.parameter_count, new.parameter_count]
     costs = [view.cost.total if view.cost else None for view in (old, new)]
     for label, noun, (before, after), words in (
         ("size", "parameters", parameters, "{:,}".format),

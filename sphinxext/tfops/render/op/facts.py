@@ -54,7 +54,7 @@ def _facts(name: str, registry: Registry, links: OpLinks) -> Iterator[Sequence[I
     if op.is_partial:
         yield ["Known only from its Go wrapper, which leaves out types and inferred attributes"]
     else:
-        yield ["Stateful" if "is_stateful" in op.flags else "Stateless"]
+        yield ["Stateful" if op.is_stateful else "Stateless"]
     yield from ([text] for flag, text in _FLAGS.items() if flag in op.flags)
     if name in CALLS:  # TensorFlow differentiates these with no registered gradient.
         yield ["Has a gradient if the function that it calls has one"]

@@ -216,11 +216,34 @@ class DoctreeWriter:
         return _table(self.table_row(table.head), rows, widths)
 
     def inlines(self, inlines: Iterable[Inline]) -> list[nodes.Node]:
-        return [self.inline(inline) for inline in inlines]
+        """As few nodes as will do: each takes about 500 bytes, and a visit by every walk."""
+        result: list[nodes.Node] = []
+        for is_text, run in groupby(self.unwrapped(inlines), lambda it: isinstance(it, str)):
+            parts = [*run]
+            result += map(self.inline, ["".join(map(str, parts))] if is_text else parts)
+        return result
+
+    def unwrapped(self, inlines: Iterable[Inline]) -> Iterator[Inline]:
+        for inline in inlines:
+            if not isinstance(inline, Span) or not self.is_bare(inline):
+                yield inline
+            elif isinstance(inline.content, str):
+                yield inline.content
+            else:
+                yield from self.unwrapped(inline.content)
+
+    def is_bare(self, span: Span) -> bool:
+        """Whether this format would show only its content."""
+        content, _, link, tag = span
+        # Plain text has no links, and would put every name and value in quotes.
+        if self.format == "text" and tag != "strong" and isinstance(content, str):
+            return True
+        may_break = isinstance(content, str) and _LONG_NAME.fullmatch(content)
+        return tag == "span" and not (link and link.uri) and not may_break
 
     def breakable(self, parts: Iterable[str]) -> list[nodes.Node]:
         """LaTeX won't break a long name by itself, and lets it run out of its column."""
-        first, *others = self.inlines(parts)
+        first, *others = map(self.inline, parts)
         return [first, *chain.from_iterable((_latex(r"\allowbreak{}"), part) for part in others)]
 
     def inline(self, inline: Inline) -> nodes.Node:
@@ -229,9 +252,6 @@ class DoctreeWriter:
         if isinstance(inline, Formula):
             return nodes.math("", inline.latex)
         content, _, link, tag = inline
-        # Plain text has no links, and would put every name and value in quotes.
-        if self.format == "text" and tag != "strong" and isinstance(content, str):
-            return nodes.Text(visible(content))
         if not isinstance(content, str):
             children = self.inlines(content)
         elif self.format == "latex" and self.is_narrow and tag == "code" and content:
