@@ -96,7 +96,7 @@ class Sample:
 
     def holding(self, message: Any) -> "Sample":
         if self.parsed.meta_graph is None:
-            return replace(self, parsed=replace(self.parsed, graph_def=message))
+            return replace(self, parsed=self.parsed._replace(graph_def=message))
         return replace(self, parsed=Parsed(self.parsed.format, message.graph_def, message))
 
     def write(self) -> None:

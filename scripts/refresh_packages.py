@@ -6,7 +6,6 @@ Each library of each wheel is loaded into the TensorFlow that it was built for.
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
 from pathlib import Path
 
 from maintain import wheels
@@ -22,12 +21,11 @@ IO = Package(
     "tensorflow_io",
     "from tensorflow_io.python.ops import core_ops, golang_ops; dir(core_ops)",
 )
-IO_FFMPEG = replace(
-    IO,
+IO_FFMPEG = IO._replace(
     title="TensorFlow IO with FFmpeg",
     statement="from tensorflow_io.python.ops import ffmpeg_ops",
 )
-OLD_IO = replace(IO, statement="from tensorflow_io.core.python.ops import core_ops; dir(core_ops)")
+OLD_IO = IO._replace(statement="from tensorflow_io.core.python.ops import core_ops; dir(core_ops)")
 ADDONS = Package(
     "TensorFlow Addons",
     "tensorflow-addons",
@@ -103,9 +101,9 @@ def entries(interpreters: Sequence[str], work: Path) -> Iterator[tuple[Package, 
                 kept.write_text(json.dumps(read_names(package, version, interpreters)), "utf-8")
             names = [name for name in json.loads(kept.read_bytes()) if name not in seen]
             seen.update(names)
-            pinned = replace(package, distribution=f"{package.distribution}=={version}")
+            pinned = package._replace(distribution=f"{package.distribution}=={version}")
             if package.title in titles:
-                yield replace(pinned, title=f"{package.title} {version}"), names
+                yield pinned._replace(title=f"{package.title} {version}"), names
             else:
                 yield pinned if package in RETIRED else package, names
             titles.add(package.title)
@@ -115,7 +113,7 @@ def entries(interpreters: Sequence[str], work: Path) -> Iterator[tuple[Package, 
 def main() -> None:
     options = wheels.parse_options(__doc__)
     found = [(package, ops) for package, ops in entries(options.python, options.work) if ops]
-    table = [{"package": asdict(package), "ops": ops} for package, ops in found]
+    table = [{"package": package._asdict(), "ops": ops} for package, ops in found]
     (options.output / "packages.json").write_bytes(json.dumps(table, indent=1).encode() + b"\n")
     for package, ops in found:
         print(f"{len(ops):4} ops from {package.title}")

@@ -3,8 +3,8 @@
 import difflib
 from bisect import bisect
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 
 class InputError(Exception):
@@ -27,8 +27,7 @@ class ChildError(InputError):
     """A job in a child process failed or ran out of time, or TensorFlow is missing for it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Diagnostic:
+class Diagnostic(NamedTuple):
     """A part of a source that was skipped, while the rest was read."""
 
     message: str

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from sphinxext.tfops.cli.common import (
     OK,
@@ -72,7 +71,7 @@ def run(arguments: Namespace) -> Result:
         "findings": [_finding_json(finding) for finding in findings],
         "needs": _needs_json(analysis.needs)
         if analysis.graph.loaders
-        else asdict(analysis.web_needs),
+        else analysis.web_needs._asdict(),
         "runtimes": runtimes_json(runtimes),
         "target": target
         and {
@@ -140,7 +139,7 @@ def _finding_json(finding: Finding) -> dict[str, object]:
 
 
 def _deciders(deciders: Sequence[Decider]) -> list[dict[str, object]]:
-    return [{**asdict(one), "version": version_text(one.version)} for one in deciders]
+    return [{**one._asdict(), "version": version_text(one.version)} for one in deciders]
 
 
 def _needs_json(needs: Needs) -> dict[str, object]:
@@ -152,7 +151,7 @@ def _needs_json(needs: Needs) -> dict[str, object]:
         "last_release": needs.last_release and version_text(needs.last_release),
         "not_in": [*map(version_text, needs.gaps)],
         "ignored": _deciders(needs.ignored),
-        "packages": [{**asdict(package), "ops": ops} for package, ops in needs.packages.items()],
+        "packages": [{**package._asdict(), "ops": ops} for package, ops in needs.packages.items()],
         "custom_ops": [*needs.custom_ops, *needs.unknown_ops],
         "python_ops": needs.python_ops,
         "python_types": needs.python_types,

@@ -1,7 +1,6 @@
 """What a loader reads from a MetaGraph beside the graph itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 #: The name of the signature, and of its output, that holds a SavedModel's init op.
@@ -23,8 +22,7 @@ class Member(NamedTuple):
     is_global_variable: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class SavedObject:
+class SavedObject(NamedTuple):
     """An object of the Python program. Others refer to it by its position."""
 
     #: "variable", "function", "resource" and so on; nothing if the file gives no known kind.
@@ -50,8 +48,7 @@ class Trace(NamedTuple):
     has_signature: bool
 
 
-@dataclass(frozen=True, slots=True)
-class ObjectGraph:
+class ObjectGraph(NamedTuple):
     objects: tuple[SavedObject, ...]
     traces: Mapping[str, Trace]
     #: The kinds of value in its signatures: "numpy_value", "VARIABLE_SPEC" and so on.
@@ -67,8 +64,7 @@ class ObjectGraph:
         return "optimizer" in self.slot_owners
 
 
-@dataclass(frozen=True, slots=True)
-class Loading:
+class Loading(NamedTuple):
     saver: Saver | None = None
     #: What is named as the op to run after loading, where the file has a place for it.
     init_ops: tuple[str, ...] | None = None
@@ -83,17 +79,16 @@ class Loading:
     #: Where ``tf.saved_model.load`` reads one; otherwise it imports the top-level graph.
     object_graph: ObjectGraph | None = None
     #: By a node's ``_gradient_op_type``: the function that is its custom gradient.
-    custom_gradients: Mapping[bytes, str] = field(default_factory=dict)
+    custom_gradients: Mapping[bytes, str] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class WebParts:
+class WebParts(NamedTuple):
     """What a TensorFlow.js model has in place of a MetaGraph."""
 
     #: The release of the converter that wrote it, where it says.
     converter: str = ""
     has_versions: bool = True
     #: The dtype of each weight in the manifest, by name.
-    weights: Mapping[str, str] = field(default_factory=dict)
+    weights: Mapping[str, str] = {}
     #: The ops of the graph that fills its tables, which runs before the first call.
     initializer_ops: tuple[str, ...] = ()

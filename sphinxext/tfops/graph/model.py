@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sphinxext.tfops.graph.loading import Loading, WebParts
 from sphinxext.tfops.graph.saved import SavedParts
@@ -77,8 +77,7 @@ class Function:
         return self.signature.name
 
 
-@dataclass(frozen=True, slots=True)
-class Port:
+class Port(NamedTuple):
     """One input or output of a signature."""
 
     key: str
@@ -90,8 +89,7 @@ class Port:
     kind: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Signature:
+class Signature(NamedTuple):
     name: str
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
@@ -102,8 +100,7 @@ class Signature:
 ShapesByNode: TypeAlias = Mapping[Node, tuple[Shape, ...]]
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """What it took to get a graph, besides its own file."""
 
     also_read: tuple[Path, ...] = ()
@@ -143,7 +140,7 @@ class Graph:
     #: By the paths of ``saved.functions``. One that Python text can't call is missing.
     calls: Mapping[str, SavedCall] = field(default_factory=dict)
     web: WebParts = field(default_factory=WebParts)
-    reading: Reading = Reading()
+    reading: Reading = field(default_factory=Reading)
 
     @property
     def loaders(self) -> tuple[Loader, ...]:

@@ -1,7 +1,8 @@
 """What a model keeps beside its graph: named functions, the objects they use, and asset files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.values import DType, Shape
 
@@ -18,8 +19,7 @@ class Spec:
     tensors: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class SavedFunction:
+class SavedFunction(NamedTuple):
     """One trace of a ``tf.function``."""
 
     #: Its name in the graph's library.
@@ -30,16 +30,14 @@ class SavedFunction:
     fixed: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class SavedVariable:
+class SavedVariable(NamedTuple):
     name: str
     dtype: DType
     shape: Shape
     is_trainable: bool
 
 
-@dataclass(frozen=True, slots=True)
-class SavedParts:
+class SavedParts(NamedTuple):
     """Objects go by their number in the file's object graph."""
 
     #: The names of the files in a SavedModel's ``assets`` folder.
@@ -47,14 +45,14 @@ class SavedParts:
     #: The nodes that the loader feeds with those files' paths.
     asset_nodes: frozenset[str] = frozenset()
     #: By their path from the loaded object, as ``encoder.f``; the likeliest to be called first.
-    functions: Mapping[str, SavedFunction] = field(default_factory=dict)
+    functions: Mapping[str, SavedFunction] = {}
     #: Library function → the objects that its last arguments stand for.
-    captures: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    variables: Mapping[int, SavedVariable] = field(default_factory=dict)
+    captures: Mapping[str, tuple[int, ...]] = {}
+    variables: Mapping[int, SavedVariable] = {}
     #: The node of each constant and asset.
-    nodes: Mapping[int, str] = field(default_factory=dict)
+    nodes: Mapping[int, str] = {}
     #: The library function that creates each table or other resource.
-    creators: Mapping[int, str] = field(default_factory=dict)
+    creators: Mapping[int, str] = {}
     #: The model's own list ``variables``, which Keras writes. None where there is no such list.
     weights: frozenset[int] | None = None
     #: TensorFlow 1: the nodes of the variables that no checkpoint keeps, such as a metric's.

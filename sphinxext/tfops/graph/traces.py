@@ -2,16 +2,15 @@
 
 import os
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sphinxext.tfops.cache import fingerprint, recall
 from sphinxext.tfops.child import tensorflow_files
 from sphinxext.tfops.observed import Kind, state_of
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(NamedTuple):
     #: Tells this run from any other, and says nothing of the graph.
     run_id: str
     #: Without its weights.

@@ -3,9 +3,8 @@
 import math
 import struct
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.proto.schema import dtype_of
@@ -48,8 +47,7 @@ def _bfloat16(bits: int) -> float:
     return float(struct.unpack("<f", struct.pack("<I", (bits & 0xFFFF) << 16))[0])
 
 
-@dataclass(frozen=True, slots=True)
-class _Encoding:
+class _Encoding(NamedTuple):
     field: str
     #: The struct code of one number in ``tensor_content``.
     code: str

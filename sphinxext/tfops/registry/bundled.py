@@ -2,35 +2,32 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sphinxext.tfops.registry.model import Op
 
 DATA = Path(__file__).parent.parent / "data"
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
+class Release(NamedTuple):
     """The TensorFlow release that the bundled facts describe."""
 
     tensorflow: str
     graph_def_version: int
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     category: str
     #: Device → type attribute → dtypes with a kernel. An attribute that is absent is unrestricted.
-    kernels: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    kernels: Mapping[str, Mapping[str, Sequence[str]]] = {}
     #: "registered", "not differentiable", or nothing.
     gradient: str = ""
     #: Public Python names of the generated wrapper.
     python: Sequence[str] = ()
     #: Registry name → Python keyword, where they differ.
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    renamed: Mapping[str, str] = {}
 
 
 @cache

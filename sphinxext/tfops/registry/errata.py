@@ -9,7 +9,6 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 from sphinxext.tfops.registry.bundled import DATA
@@ -86,8 +85,7 @@ def corrected(op: str, prose: Prose) -> Prose:
             for name, text in texts.items()
         }
 
-    result = replace(
-        prose,
+    result = prose._replace(
         summary=corrected_text(prose.summary, fixes),
         description=corrected_text(prose.description, fixes),
         inputs=each(prose.inputs),

@@ -1,8 +1,7 @@
 """Ops, the prose about them, and what a source contributes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from sphinxext.tfops.errors import Diagnostic
 from sphinxext.tfops.values import DType, Value
@@ -11,8 +10,7 @@ Side: TypeAlias = Literal["inputs", "outputs"]
 SIDES: tuple[Side, ...] = ("inputs", "outputs")
 
 
-@dataclass(frozen=True, slots=True)
-class Arg:
+class Arg(NamedTuple):
     """An input or output. One of `dtype`, `type_attr` and `type_list_attr` gives its type."""
 
     name: str
@@ -29,8 +27,7 @@ class Arg:
         return bool(self.number_attr or self.type_list_attr)
 
 
-@dataclass(frozen=True, slots=True)
-class Attr:
+class Attr(NamedTuple):
     name: str
     #: As the registry spells it: "int", "type", "list(string)".
     kind: str
@@ -41,20 +38,18 @@ class Attr:
     minimum: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Deprecation:
+class Deprecation(NamedTuple):
     #: TensorFlow refuses the op in graphs whose producer version is this or later.
     version: int
     #: The definition's own words. The bundled registry has only the name of the replacement.
     explanation: str
 
 
-@dataclass(frozen=True, slots=True)
-class Op:
+class Op(NamedTuple):
     name: str
     inputs: tuple[Arg, ...] = ()
     outputs: tuple[Arg, ...] = ()
-    attrs: Mapping[str, Attr] = field(default_factory=dict)
+    attrs: Mapping[str, Attr] = {}
     control_outputs: tuple[str, ...] = ()
     deprecation: Deprecation | None = None
     #: The OpDef's boolean fields that are set, such as "is_stateful".
@@ -67,8 +62,7 @@ class Op:
         return "is_stateful" in self.flags
 
 
-@dataclass(frozen=True, slots=True)
-class Prose:
+class Prose(NamedTuple):
     """A source's words on one op, in Markdown, keyed by the registry's names."""
 
     #: Where the words come from, for readers: "TensorFlow 2.21's api_def files (Apache-2.0)".
@@ -76,13 +70,12 @@ class Prose:
     origin: str
     summary: str = ""
     description: str = ""
-    inputs: Mapping[str, str] = field(default_factory=dict)
-    outputs: Mapping[str, str] = field(default_factory=dict)
-    attrs: Mapping[str, str] = field(default_factory=dict)
+    inputs: Mapping[str, str] = {}
+    outputs: Mapping[str, str] = {}
+    attrs: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Kernel:
+class Kernel(NamedTuple):
     """One registration in C++. Where it can't be read it has no device, and perhaps no op."""
 
     op: str = ""
@@ -94,12 +87,11 @@ class Kernel:
     is_conditional: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """What one file or folder says about ops."""
 
-    ops: Mapping[str, Op] = field(default_factory=dict)
-    prose: Mapping[str, Prose] = field(default_factory=dict)
-    go_functions: Mapping[str, str] = field(default_factory=dict)
+    ops: Mapping[str, Op] = {}
+    prose: Mapping[str, Prose] = {}
+    go_functions: Mapping[str, str] = {}
     diagnostics: tuple[Diagnostic, ...] = ()
     kernels: tuple[Kernel, ...] = ()

@@ -1,14 +1,13 @@
 """The packages that register ops which TensorFlow itself doesn't."""
 
 import json
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from sphinxext.tfops.registry.bundled import DATA
 
 
-@dataclass(frozen=True, slots=True)
-class Package:
+class Package(NamedTuple):
     title: str
     #: What to install, pinned if later versions lack the ops. Empty where no wheel has them.
     distribution: str = ""

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from sphinxext.tfops.registry import bundled, notes
@@ -133,4 +132,4 @@ def _overlay(earlier: Prose, later: Prose) -> Prose:
         return later
     is_credited = later.origin in earlier.origin
     origin = earlier.origin if is_credited else f"{later.origin} and {earlier.origin}"
-    return replace(merged, origin=origin)
+    return merged._replace(origin=origin)

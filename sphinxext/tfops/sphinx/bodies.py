@@ -1,13 +1,12 @@
 """A ``tf-graph`` body, which may hold weights and hidden strings, as doctrees refer to it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.cache import digest, keep, private_folder, recall
 from sphinxext.tfops.errors import InputError
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(NamedTuple):
     key: str
     #: Only where the private cache can't be written.
     own_text: str | None = None

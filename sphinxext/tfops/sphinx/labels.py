@@ -5,7 +5,6 @@ Which one wins thus doesn't depend on the order of reading, or on the builder th
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from docutils import nodes
@@ -35,7 +34,7 @@ def record_targets(app: Sphinx, doctree: nodes.document) -> None:
     for graph in doctree.findall(graph_body):
         conditions, request, title = conditions_of(graph), graph["request"], graph["title"]
         if id(request) in places:
-            page.graphs[places[id(request)]] = replace(request, conditions=conditions)
+            page.graphs[places[id(request)]] = request._replace(conditions=conditions)
         for name in graph["names"]:
             if anchor := doctree.nameids[name]:
                 page.labels.append(Label(name, anchor, title, conditions))
@@ -57,7 +56,7 @@ def record_targets(app: Sphinx, doctree: nodes.document) -> None:
         if conditions := conditions_of(body):
             conditional.update(dict.fromkeys(body.parent["ids"], conditions))
             if body["anchor"] == op_anchor(body["op"]):
-                page.ops[body["op"]] = replace(page.ops[body["op"]], conditions=conditions)
+                page.ops[body["op"]] = page.ops[body["op"]]._replace(conditions=conditions)
     for name, (home, anchor) in standard.anonlabels.items() if conditional else ():
         if home == docname and anchor in conditional:
             title = standard.labels[name][2] if name in standard.labels else None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sphinxext.tfops.cache import Fingerprint
 from sphinxext.tfops.sphinx.bodies import Body
@@ -13,8 +13,7 @@ InputKind = Literal["source", "graph", "file"]
 Condition = tuple[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class GraphRequest:
+class GraphRequest(NamedTuple):
     """One ``tf-graph`` directive."""
 
     location: str
@@ -33,8 +32,7 @@ class GraphRequest:
         return str(self.options.get("name", ""))
 
 
-@dataclass(frozen=True, slots=True)
-class DiffRequest:
+class DiffRequest(NamedTuple):
     """One ``tf-graph-diff`` directive. The old graph comes first."""
 
     location: str
@@ -43,15 +41,13 @@ class DiffRequest:
     options: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class OpSection:
+class OpSection(NamedTuple):
     members: tuple[str, ...]
     location: str
     conditions: tuple[Condition, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """A target of ``:ref:`` that is a graph or an op's section."""
 
     name: str

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from projects import ROOT
@@ -74,7 +73,7 @@ def test_prose_is_under_the_registrys_names(wrappers, knead):
 
 
 def test_a_name_that_the_registry_uses_too_is_not_renamed_in_prose(knead):
-    both = replace(knead, attrs={**knead.attrs, "axis": Attr("axis", "int")})
+    both = knead._replace(attrs={**knead.attrs, "axis": Attr("axis", "int")})
     assert "along `axis`" in read(NEW, both).prose["Knead"].summary
 
 

@@ -4,8 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sphinxext.tfops.graph.checks.finding import Finding, fault, listed
 from sphinxext.tfops.graph.model import WEB_LOADERS, Format, Graph, Loader
@@ -19,8 +19,7 @@ _SHARD = re.compile(r"variables\.data-\d{5}-of-(\d{5})", re.ASCII)
 _HOLDERS = traits.VARIABLES | traits.OVERWRITES | traits.PASS_THROUGH
 
 
-@dataclass(frozen=True, slots=True)
-class Files:
+class Files(NamedTuple):
     #: By their paths in the model's folder.
     absent: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()

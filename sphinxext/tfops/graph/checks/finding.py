@@ -1,9 +1,8 @@
 """What a check reports."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sphinxext.tfops.graph.model import WEB_LOADERS, Loader, Node
 from sphinxext.tfops.values import and_more, clipped
@@ -23,8 +22,7 @@ class Severity(StrEnum):
     FAILS = "fails when run"
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     severity: Severity
     #: A short slug that stays the same from release to release.
     rule: str

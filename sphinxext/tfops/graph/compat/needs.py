@@ -6,7 +6,7 @@ registry doesn't record, such as shape functions and kernels, is not weighed.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.graph.compat.releases import (
     Limit,
@@ -24,8 +24,7 @@ from sphinxext.tfops.registry.history import Releases, Version
 from sphinxext.tfops.registry.packages import Package, package_of
 
 
-@dataclass(frozen=True, slots=True)
-class Decider:
+class Decider(NamedTuple):
     """A fact of the graph that rules out some releases."""
 
     #: In Markdown: "attribute `explicit_paddings` of `MaxPool`".
@@ -40,8 +39,7 @@ class Decider:
     function: str
 
 
-@dataclass(frozen=True, slots=True)
-class Needs:
+class Needs(NamedTuple):
     #: The oldest release that loads the graph. OLDEST means that one or earlier.
     release: Version
     deciders: tuple[Decider, ...]

@@ -1,7 +1,7 @@
 """What TensorFlow.js runs of one of its own models, and what it needs for that."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.graph.model import Function, Node
 from sphinxext.tfops.graph.program import Program
@@ -43,8 +43,7 @@ def running_nodes(program: Program) -> set[Node]:
     }
 
 
-@dataclass(frozen=True, slots=True)
-class WebNeeds:
+class WebNeeds(NamedTuple):
     #: The oldest release that has all its ops, and those that the one before lacks.
     release: str
     decided_by: tuple[str, ...]

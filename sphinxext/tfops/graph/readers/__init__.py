@@ -1,9 +1,9 @@
 """Reads a graph from any supported format, which the content tells apart."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sphinxext.tfops.child import tensorflow_files
 from sphinxext.tfops.errors import InputError
@@ -19,8 +19,7 @@ from sphinxext.tfops.graph.readers.tensorflow_jobs import (
 from sphinxext.tfops.proto.text import parse_text
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     """A file, a text GraphDef, or Python code that runs in the folder `path`."""
 
     path: Path
@@ -43,8 +42,7 @@ def parse_path(path: Path, tags: Sequence[str] | None = None) -> Parsed:
             parsed = parse_file(file, tags)
     except OSError as error:
         raise InputError(f"can't be read ({error.strerror}); check the path") from None
-    return replace(
-        parsed,
+    return parsed._replace(
         chosen=", ".join(filter(None, (which, parsed.chosen))),
         is_in_saved_models_place=file.name in ("saved_model.pb", "saved_model.pbtxt"),
     )

@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.graph.loading import WebParts
@@ -23,18 +22,17 @@ from sphinxext.tfops.values import Shape, Value
 MAX_NODES = MAX_FIELDS
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     format: Format
     graph_def: Any
     meta_graph: Any = None
     tag_sets: tuple[tuple[str, ...], ...] = ()
     # These pass into the Graph as they are.
     chosen: str = ""
-    stored_bytes: Mapping[str, int] = field(default_factory=dict)
+    stored_bytes: Mapping[str, int] = {}
     is_in_saved_models_place: bool = False
     also_read: tuple[Path, ...] = ()
-    web: WebParts = field(default_factory=WebParts)
+    web: WebParts = WebParts()
 
 
 def node_lists(graph_def: Any) -> list[tuple[str, Any]]:

@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +101,7 @@ def with_weights_of(manifest: Path, parsed: Parsed) -> Parsed:
             listed = json.loads(manifest.read_bytes())
     weights = Weights(listed, manifest.parent)
     _fill_constants(parsed.graph_def, weights)
-    return replace(parsed, also_read=(manifest, *weights.files))
+    return parsed._replace(also_read=(manifest, *weights.files))
 
 
 def _fill_constants(graph_def: Any, weights: Weights) -> None:

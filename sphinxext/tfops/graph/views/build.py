@@ -108,7 +108,7 @@ class _Builder:
     def choose(self, outputs: Sequence[str | Terminal]) -> None:
         """Other outputs for the same inputs: top-level names, or tensors of an earlier view."""
         ports = [output_named(self.program, one) for one in outputs if isinstance(one, str)]
-        self.interface = replace(self.interface, outputs=ports, measures=())
+        self.interface = self.interface._replace(outputs=ports, measures=())
         self.inner = {place: one for place, one in enumerate(outputs) if not isinstance(one, str)}
         self.is_chosen = True
 

@@ -1,7 +1,7 @@
 """Works out what to feed and fetch in a graph that has no signature."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.graph.ops import training, traits
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
@@ -31,8 +31,7 @@ _LEFTOVER_NAME = re.compile(
 _STRANDED_NAME = re.compile(r"(^|/)Identity(_\d+)?$")
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     wired: Wired
     #: A loss or a metric: a result of training, not of the model.
     is_measure: bool = False

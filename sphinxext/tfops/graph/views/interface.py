@@ -1,7 +1,7 @@
 """What to feed and what to fetch: from a signature, from the author, or worked out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.errors import ChoiceError
 from sphinxext.tfops.graph.model import Graph, Port
@@ -16,8 +16,7 @@ _MAX_PORTS_OF_A_GUESS = 8
 _MAX_NAMES_IN_A_MESSAGE = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Interface:
+class Interface(NamedTuple):
     signature: str
     #: None when the inputs are whatever the outputs turn out to need.
     inputs: Sequence[Port] | None

@@ -8,7 +8,7 @@ has its logarithm taken. What it takes there are the model's predictions.
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinxext.tfops.graph.ops.training import (
     ARITHMETIC,
@@ -40,8 +40,7 @@ MEASURE_NAME = re.compile(r"loss|cost|accuracy|entropy|xent|metric|regulariz|err
 _GRADIENT_OF = re.compile(r"(?:gradients(?:_\d+)?/)+(.*?)_grad(?:_\d+)?/")
 
 
-@dataclass(frozen=True, slots=True)
-class Training:
+class Training(NamedTuple):
     losses: set[Wired]
     #: All that depends on a loss or on labels.
     measures: set[Wired]

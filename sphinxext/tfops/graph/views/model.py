@@ -221,10 +221,9 @@ class Parameters:
     weights: Set[Entry] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
-class Cost:
+class Cost(NamedTuple):
     #: The multiply-adds of each entry for one example; None where they are unknown.
-    counts: Mapping[Entry, int | None] = field(default_factory=dict)
+    counts: Mapping[Entry, int | None] = {}
     #: A branch that runs in place of the one that was counted takes fewer.
     is_most: bool = False
     #: The inputs whose shapes are open in more than the batch size.

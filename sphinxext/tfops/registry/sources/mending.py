@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from textwrap import dedent
 
 from sphinxext.tfops.registry import bundled
@@ -19,7 +18,7 @@ _WORD = re.compile(r"[(*'\"]*+[A-Za-z][A-Za-z'-]*+[)*'\".,:;]*+")
 
 def mend_source(source: Source) -> Source:
     mended = ((name, _mend(prose)) for name, prose in source.prose.items())
-    return replace(source, prose={name: p for name, p in mended if p != Prose(p.origin)})
+    return source._replace(prose={name: p for name, p in mended if p != Prose(p.origin)})
 
 
 def undo_renames(
@@ -87,7 +86,7 @@ def _mend(prose: Prose) -> Prose:
         for word in words:
             end = description.index(word, end) + len(word)
         description = _tidy(description[end:].lstrip(" "))
-    return replace(prose, summary=summary.strip(), description=description)
+    return prose._replace(summary=summary.strip(), description=description)
 
 
 def _runs_on(summary: str, description: str) -> bool:

@@ -1,7 +1,6 @@
 """Credits TensorFlow for the prose that is its own."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from sphinxext.tfops.registry import bundled
@@ -39,5 +38,5 @@ def credit(source: Source, path: Path, what: str) -> Source:
     if not version_files and len(names) < _MANY_OPS:
         return source
     origin = tensorflow_credit(what, version_files)
-    credited = {name: replace(source.prose[name], origin=origin) for name in sorted(names)}
-    return replace(source, prose={**source.prose, **credited})
+    credited = {name: source.prose[name]._replace(origin=origin) for name in sorted(names)}
+    return source._replace(prose={**source.prose, **credited})

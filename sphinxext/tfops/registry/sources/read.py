@@ -6,7 +6,6 @@ Each reader is imported when it is needed: a cached source needs none.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,7 +96,7 @@ def _with_kernels(source: Source, cpp_files: list[Path]) -> Source:
         return source
     from sphinxext.tfops.registry.sources.cpp.kernels import read_kernels
 
-    return replace(source, kernels=tuple(one for path in cpp_files for one in read_kernels(path)))
+    return source._replace(kernels=tuple(one for path in cpp_files for one in read_kernels(path)))
 
 
 def _read_file(path: Path, kind: SourceKind, known: Known, earlier: Mapping[str, Prose]) -> Source:

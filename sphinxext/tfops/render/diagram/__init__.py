@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,8 +34,7 @@ _SCREEN = _Medium("json0", 400, 840, (400, 260, 170, 120))
 _PAPER = _Medium("pdf", 40, 680, (560, 400, 260, 170, 120))
 
 
-@dataclass(frozen=True, slots=True)
-class DiagramSettings:
+class DiagramSettings(NamedTuple):
     cache: Path | None = None
     seconds: float = child.LAYOUT_SECONDS
     #: Where LaTeX looks for pictures. None draws SVG.

@@ -5,7 +5,6 @@ such lines under a heading instead, as in a Python docstring.
 """
 
 import re
-from dataclasses import replace
 from textwrap import dedent
 
 from sphinxext.tfops.registry.model import Op, Prose
@@ -39,4 +38,4 @@ def with_sections_in_rows(op: Op, prose: Prose) -> Prose:
         return "\n"
 
     description = _SECTION.sub(move, prose.description).strip("\n")
-    return replace(prose, description=description, inputs=inputs, outputs=outputs, attrs=attrs)
+    return prose._replace(description=description, inputs=inputs, outputs=outputs, attrs=attrs)

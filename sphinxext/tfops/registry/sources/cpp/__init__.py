@@ -5,7 +5,6 @@ stands whole inside an ``#if`` is read: only its presence depends on the build.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -55,7 +54,7 @@ def read_cpp(path: Path) -> Source:
             if chain.name:
                 left_out.add(chain.name)
     kept = (op_def for name, op_def in op_defs.items() if name not in left_out)
-    return replace(source_from_protos(kept, path.name), diagnostics=tuple(diagnostics))
+    return source_from_protos(kept, path.name)._replace(diagnostics=tuple(diagnostics))
 
 
 def cpp_text(path: Path) -> str:
