@@ -188,7 +188,7 @@ def survey(inputs: Inputs, sources: list[Path]) -> Iterator[tuple[str, Job]]:
     for name in (
         *("small.pb", "2000.pb", "2000.pbtxt", "2000.meta", "2000.json", "2000.logs"),
         *("xception.model", "efficientnet.pb", "nasnet.pb"),
-        *("transformer.model", "loops.model"),
+        *("transformer.model", "detector.model", "loops.model"),
         *("chain.pb", "wide.pb", "functions.pb", "fan-out.pb", "20000.pbtxt"),
     ):
         path = inputs(name)
@@ -202,7 +202,7 @@ def survey(inputs: Inputs, sources: list[Path]) -> Iterator[tuple[str, Job]]:
     yield "2000.pb, MyST", sphinx(myst, extensions=["sphinxext.tfops", "myst_parser"])
     yield "2000.pb, tfops show", tfops("show", large)
     yield "tfops op", tfops("op", "Conv2D")
-    for builder in ("dirhtml", "singlehtml", "epub", "text", "man", "latex"):
+    for builder in ("dirhtml", "singlehtml", "epub", "text", "man", "texinfo", "latex"):
         yield f"2000.pb, {builder}", page(large, builder=builder)
         yield f"reference, {builder}", reference(builder)
     yield "reference, no prose", reference(tfops_installed_prose=False)

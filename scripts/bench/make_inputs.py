@@ -99,12 +99,38 @@ def loops(depth: int) -> Any:
     return keras.Model(x, layer(x))
 
 
+def detector() -> Any:
+    """MobileNetV2 with boxes and scores at four scales, and non-maximum suppression."""
+    base = keras.applications.MobileNetV2((320, 320, 3), include_top=False, weights=None)
+    names = ("block_6_expand_relu", "block_13_expand_relu", "out_relu")
+    maps = [base.get_layer(name).output for name in names]
+    maps.append(keras.layers.SeparableConv2D(256, 3, 2, "same")(maps[-1]))
+
+    def head(size: int) -> Any:
+        predictions = (keras.layers.Conv2D(6 * size, 3, padding="same")(it) for it in maps)
+        rows = [keras.layers.Reshape((-1, size))(it) for it in predictions]
+        return keras.layers.Concatenate(1)(rows)
+
+    def best(image: Any) -> Any:
+        boxes, scores = image
+        kept = [tf.image.non_max_suppression(boxes, it, 10) for it in tf.unstack(scores, axis=1)]
+        found = tf.gather(boxes, tf.concat(kept, 0))[:100]
+        return tf.pad(found, [[0, 100 - tf.shape(found)[0]], [0, 0]])
+
+    suppression = keras.layers.Lambda(
+        lambda both: tf.map_fn(best, tuple(both), fn_output_signature=tf.float32),
+        output_shape=(100, 4),
+    )
+    return keras.Model(base.input, suppression([head(4), head(90)]))
+
+
 MODELS: dict[str, Callable[[], Any]] = {
     "small": lambda: keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)]),
     "xception": partial(keras.applications.Xception, weights=None),
     "resnet50": partial(keras.applications.ResNet50, weights=None),
     "resnet50-10-classes": partial(keras.applications.ResNet50, weights=None, classes=10),
     "transformer": partial(transformer, 24),
+    "detector": detector,
     "loops": partial(loops, 5),
 }
 GRAPHS: dict[str, Callable[[], Any]] = {

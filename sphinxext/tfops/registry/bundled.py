@@ -63,19 +63,20 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @cache
-def _op_defs() -> dict[str, Any]:
+def _op_defs() -> dict[str, bytes]:
+    """Parsed, they would take nine times the room."""
     # Imported late, here and below: a page that only links to ops needs no protobuf.
     from sphinxext.tfops.proto.schema import new_message
 
-    op_list = new_message("OpList")
-    op_list.ParseFromString((DATA / "ops.binpb").read_bytes())
-    return {proto.name: proto for proto in op_list.op}
+    op_list = new_message("OpList").FromString((DATA / "ops.binpb").read_bytes())
+    return {proto.name: proto.SerializeToString() for proto in op_list.op}
 
 
 @cache
 def op(name: str) -> Op | None:
     if name not in names():
         return None
+    from sphinxext.tfops.proto.schema import new_message
     from sphinxext.tfops.registry.opdef import op_from_proto
 
-    return op_from_proto(_op_defs()[name])
+    return op_from_proto(new_message("OpDef").FromString(_op_defs()[name]))

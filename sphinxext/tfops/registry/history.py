@@ -78,7 +78,7 @@ def _lines() -> dict[str, list[str]]:
     return dict(by_op)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _facts(op: str) -> dict[tuple[str, str], dict[str, Releases]]:
     """(attribute, kind) → value → releases."""
     facts: dict[tuple[str, str], dict[str, Releases]] = defaultdict(dict)

@@ -1,10 +1,11 @@
 """OpDef messages as ops and prose."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from sphinxext.tfops.proto.attrs import value_from_proto
-from sphinxext.tfops.proto.schema import dtype_of
+from sphinxext.tfops.proto.schema import dtype_of, new_message
 from sphinxext.tfops.registry.model import Arg, Attr, Deprecation, Op, Prose, Source
 
 _FLAGS = (
@@ -24,7 +25,10 @@ _HELD_BY_HANDLES = {
 }
 
 
-def _arg(proto: Any) -> Arg:
+# Most ops have members that others have too, such as `x: T`, and so share them.
+@lru_cache(maxsize=1024)
+def _arg(data: bytes) -> Arg:
+    proto = new_message("OpDef.ArgDef").FromString(data)
     holds = ""
     if proto.HasField("experimental_full_type"):
         full_type = proto.experimental_full_type
@@ -42,7 +46,9 @@ def _arg(proto: Any) -> Arg:
     )
 
 
-def _attr(proto: Any) -> Attr:
+@lru_cache(maxsize=1024)
+def _attr(data: bytes) -> Attr:
+    proto = new_message("OpDef.AttrDef").FromString(data)
     allowed = proto.allowed_values.list
     default = value_from_proto(proto.default_value)
     if default is None and proto.HasField("default_value") and proto.type.startswith("list("):
@@ -62,9 +68,9 @@ def op_from_proto(proto: Any) -> Op:
         deprecation = Deprecation(proto.deprecation.version, proto.deprecation.explanation)
     return Op(
         proto.name,
-        tuple(map(_arg, proto.input_arg)),
-        tuple(map(_arg, proto.output_arg)),
-        {attr.name: _attr(attr) for attr in proto.attr},
+        tuple(_arg(arg.SerializeToString()) for arg in proto.input_arg),
+        tuple(_arg(arg.SerializeToString()) for arg in proto.output_arg),
+        {attr.name: attr for attr in (_attr(one.SerializeToString()) for one in proto.attr)},
         tuple(proto.control_output),
         deprecation,
         frozenset(flag for flag in _FLAGS if getattr(proto, flag)),

@@ -43,7 +43,8 @@ class Line(NamedTuple):
 
 
 class Box(NamedTuple):
-    children: "Sequence[Content]"
+    #: A long list is made only as it is written, so writers go through these once.
+    children: "Iterable[Content]"
     classes: str = ""
     anchor: str = ""
 

@@ -49,6 +49,6 @@ def _block(
         entry = by_node[wired]
         for endpoint in wired.inputs:
             entry.connect(Edge(find(endpoint.node), endpoint.port))
-        entry.controls = [find(name) for name in dict.fromkeys(wired.controls)]
+        entry.controls = tuple(map(find, dict.fromkeys(wired.controls)))
     block.returns = [(name, Edge(find(end.node), end.port)) for name, end in body.returns]
     return block

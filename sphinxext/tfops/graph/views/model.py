@@ -97,13 +97,13 @@ class Entry:
     #: Unique in the view, and the same when the model is exported again.
     key: str = ""
     inputs: list[Edge] = field(default_factory=list)
-    controls: list["Entry"] = field(default_factory=list)
+    controls: tuple["Entry", ...] = ()
     consumers: dict[int, list["Entry"]] = field(default_factory=dict)
     #: The way to its call; None at the top level, and in the nodes view.
     route: Route | None = None
     #: What is known of an output at a later node that was folded into this one.
     stated_later: dict[int, Fact] = field(default_factory=dict)
-    blocks: list["Block"] = field(default_factory=list)
+    blocks: tuple["Block", ...] = ()
     #: Shown only on its consumers' input lines.
     folded: bool = False
     #: A traced function takes its variables as resource inputs; only their reads tell the type.

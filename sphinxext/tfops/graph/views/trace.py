@@ -129,7 +129,7 @@ class Trace:
                     rank = (*frame.path, self._position(frame.body, wired))
                     ranked[frame.block].append((rank, entry))
                     after = filter(None, map(frame.entries.get, wired.controls))
-                    entry.controls = [other for other in after if not other.folded]
+                    entry.controls = tuple(other for other in after if not other.folded)
         for block, entries in ranked.items():
             entries.sort(key=lambda item: item[0])
             block.entries = [entry for _, entry in entries if not entry.folded]
@@ -291,4 +291,4 @@ class Trace:
             block.returns = [
                 (name, self._resolve(inner, endpoint)) for name, endpoint in inner.body.returns
             ]
-            entry.blocks.append(block)
+            entry.blocks += (block,)

@@ -1,6 +1,7 @@
 """A graph's whole page."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from sphinxext.tfops.errors import ChildError
 from sphinxext.tfops.graph.views.model import NODES
@@ -31,7 +32,7 @@ def render_graph(
             reason = str(error).partition(":")[0]
             content.append(Line([f"There is no diagram: {reason}."], "tf-notice"))
     if view.kind == NODES:
-        content.append(Box([*render_layers(context), *file_nodes(context)], "tf-list"))
+        content.append(Box(chain(render_layers(context), file_nodes(context)), "tf-list"))
     elif view.shows_layers:
         content.append(Box([*nodes_in_no_layer(context), *render_layers(context)], "tf-list"))
     if view.lists_nodes:

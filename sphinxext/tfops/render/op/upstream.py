@@ -1,6 +1,8 @@
 """TensorFlow's own text on an op, as it follows our notes."""
 
 import re
+from collections.abc import Set
+from functools import lru_cache
 
 from sphinxext.tfops.render.content import Box, Content, Line, OpLinks, Span
 from sphinxext.tfops.render.markdown import markdown_blocks
@@ -13,14 +15,17 @@ _FILLERS = frozenset(
 _LONGEST_REPEAT = 200
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def _words(text: str) -> Set[str]:
     words = {*re.findall(r"[^\W_]+|[-+*/<>=!^&|]{2,}| [-+*/<>=^&|] ", text.lower())}
     return {word.removesuffix("s") for word in words - _FILLERS}
 
 
 def adds_to(text: str, *said: str) -> bool:
     """False where every telling word of a short text has been said already."""
-    return len(text) > _LONGEST_REPEAT or not _words(text) <= _words(" ".join(said))
+    if len(text) > _LONGEST_REPEAT:
+        return True
+    return bool(text) and not _words(text) <= _words(" ".join(said))
 
 
 def row_text(text: str, links: OpLinks) -> Box:

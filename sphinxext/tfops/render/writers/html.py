@@ -31,7 +31,7 @@ from sphinxext.tfops.render.escaping import name_parts, visible
 
 #: Content that only Sphinx can write: it highlights code and knows every node.
 Delegated = Code | Authored
-_REMEMBERED = 2048
+_REMEMBERED = 1024
 _LONG = 28
 _LONG_NAME = re.compile(rf"(?<![\w.:(])([\w.:(]{{{_LONG},}})")
 
@@ -245,7 +245,7 @@ def _formula(formula: Formula, *, is_inline: bool) -> str:
     return formula_html(formula.latex, is_inline)
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(256)
 def _tags(classes: str, link: Link | None, tag: str) -> tuple[str, str]:
     opening = f'<{tag} class="{classes}"' if classes else f"<{tag}"
     title = f' title="{escape(visible(link.tooltip))}"' if link and link.tooltip else ""

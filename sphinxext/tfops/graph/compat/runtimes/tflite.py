@@ -1,6 +1,6 @@
 """What stops a model from converting to TensorFlow Lite, or needs Select TF ops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed, worst
@@ -66,7 +66,7 @@ def _kept(work: Work) -> list[Entry]:
     return [entry for entry in work.steps if entry in kept]
 
 
-def _open_blocks(entry: Entry) -> list[Block]:
+def _open_blocks(entry: Entry) -> Sequence[Block]:
     """Its bodies, less the branches that a constant rules out."""
     value = entry.inputs[0].fact.value if entry.op in traits.BRANCHES and entry.inputs else None
     if not value or not isinstance(value[0], int):

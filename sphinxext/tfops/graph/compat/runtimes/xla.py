@@ -1,6 +1,6 @@
 """What stops XLA from compiling a model for the CPU."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed, worst
 from sphinxext.tfops.graph.compat.runtimes.work import has_known_value, sources_of, with_sources
@@ -111,7 +111,7 @@ def _grows(loop: Entry) -> bool:
     )
 
 
-def _ranks_differ(branches: list[Block]) -> bool:
+def _ranks_differ(branches: Sequence[Block]) -> bool:
     for alike in zip(*(branch.returns for branch in branches), strict=False):
         known = (edge.fact.dims for _, edge in alike)
         if len({len(dims) for dims in known if dims is not None}) > 1:
