@@ -78,6 +78,11 @@ HANDLE = node("v", "VarHandleOp", dtype=FLOAT, shape=f"shape {{ {sizes(2)} }}")
 
 FAULTS = {
     "product": (REFUSED, "shape-mismatch", X + squared("out", "x")),
+    "by the declared shape of a resized variable": (
+        *(REFUSED, "shape-mismatch"),
+        node("v", "VariableV2", dtype=FLOAT, shape=f"shape {{ {sizes(1)} }}") + floats("square", 2, 2)
+        + node("resize", "Assign", "v", "square", T=FLOAT, validate_shape="b: false") + squared("out", "v"),
+    ),
     "in a call": (REFUSED, "shape-mismatch", X + call() + SQUARING),
     "in a call that is not followed": (FAILS, "shape-mismatch", X + call(**DISABLED) + SQUARING),
     "in a branch": (FAILS, "shape-mismatch", X + flag("true") + choice("out", "flag") + SQUARING),
