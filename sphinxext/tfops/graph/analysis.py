@@ -27,7 +27,6 @@ from sphinxext.tfops.graph.views.model import (
     ViewOptions,
     view_options,
 )
-from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.graph.views.targets import Targets
 from sphinxext.tfops.graph.views.trace import ExpansionError
 from sphinxext.tfops.registry.registry import Registry
@@ -78,17 +77,17 @@ class Analysis:
             views.of(MODEL)  # Refuses calls that expand too far to be judged.
             check_runtimes(self.graph, given["runtimes"])
         if options.view or views.default == MODEL:
-            return select(views.of(options.view), selection)
+            return views.selected(options.view, selection)
         is_whole = not selection.include and not selection.exclude
         is_too_long = 0 < selection.max_nodes < self.op_counts.total()
-        view = None if is_whole and is_too_long else select(views.of(NODES), selection)
+        view = None if is_whole and is_too_long else views.selected(NODES, selection)
         # A list that stops halfway says less than the model does.
         if view is None or view.past_limit:
             with suppress(ExpansionError, ChoiceError):
-                model = select(views.of(MODEL), selection)
+                model = views.selected(MODEL, selection)
                 if model.selected and not _drops_a_note(model, views, selection):
                     view = model
-        return view or select(views.of(NODES), selection)
+        return view or views.selected(NODES, selection)
 
     def _views_of(self, options: ViewOptions) -> Views:
         if options not in self._views:
@@ -106,7 +105,7 @@ def _drops_a_note(model: View, views: Views, selection: Selection) -> bool:
     """Whether the author has a note on a node that only the nodes view lists."""
     names = selection.noted
     unshown = [*filterfalse(Targets(model).get, names)] if names else []
-    return bool(unshown) and any(map(Targets(select(views.of(NODES), selection)).get, unshown))
+    return bool(unshown) and any(map(Targets(views.selected(NODES, selection)).get, unshown))
 
 
 class Analyses:

@@ -28,15 +28,19 @@ from sphinxext.tfops.graph.views.model import (
     MODEL,
     NODES,
     Entry,
+    Selection,
     Terminal,
     View,
     ViewOptions,
 )
 from sphinxext.tfops.graph.views.parameters import count_parameters
+from sphinxext.tfops.graph.views.select import select
 from sphinxext.tfops.graph.views.tables import tables_used
 from sphinxext.tfops.graph.views.terminals import endpoints_of, terminals_of, unused_ports
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Wired
+
+MAX_KEPT_SELECTIONS = 64
 
 
 class Views:
@@ -55,10 +59,20 @@ class Views:
             start = start._replace(signature=path)
         has_start = names or start.signature or real_signatures(plain.program.graph)
         self.default = MODEL if has_start else NODES
+        self._selected: dict[tuple[str, Selection], View] = {}
         self._builder = builder = _Builder(plain, start)
         if not is_top_level:
             inner = chosen_outputs(builder.view(), [name for name in names if name not in outer])
             builder.choose([inner.get(name, name) for name in names])
+
+    def selected(self, kind: str, selection: Selection) -> View:
+        """A page asks for its view twice: to check it, and to write it."""
+        if view := self._selected.get((kind, selection)):
+            return view
+        view = select(self.of(kind), selection)
+        if len(self._selected) < MAX_KEPT_SELECTIONS:
+            self._selected[kind, selection] = view
+        return view
 
     def of(self, kind: str) -> View:
         kind = kind or self.default

@@ -1,7 +1,7 @@
 """Narrows a view to the nodes and layers that a page shows."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import translate
 
@@ -17,13 +17,15 @@ _MAX_NAMES_IN_A_MESSAGE = 20
 def select(whole: View, selection: Selection) -> View:
     """Cheap beside building `whole`, which many directives can share."""
     entries = whole.selected
-    for glob in selection.include:
-        if not _matching(whole, [glob]):
-            raise _no_match(glob, entries)
     if selection.include:
-        entries = [*filter(_matching(whole, selection.include).__contains__, entries)]
+        included: set[Entry] = set()
+        for glob in selection.include:
+            if not (found := _matching(whole, glob)):
+                raise _no_match(glob, entries)
+            included |= found
+        entries = [*filter(included.__contains__, entries)]
     if selection.exclude:
-        excluded = _matching(whole, selection.exclude)
+        excluded = {entry for glob in selection.exclude for entry in _matching(whole, glob)}
         entries = [entry for entry in entries if entry not in excluded]
     view = replace(
         whole,
@@ -59,34 +61,23 @@ def _with_noted(view: View, names: Sequence[str]) -> View:
     return view
 
 
-def _matcher(globs: Iterable[str]) -> Callable[[str], object]:
-    # A name as it stands matches too, although "[" is special in a glob.
-    forms = (form for glob in globs for form in (translate(glob), re.escape(glob) + r"\Z"))
-    return re.compile("|".join(forms)).match
-
-
-def _matching(view: View, globs: Sequence[str]) -> set[Entry]:
+def _matching(view: View, glob: str) -> set[Entry]:
     """The entries that have such a name, or lie in a layer that is named outright."""
-    matches = _matcher(globs)
-    named = (
-        layer for layer in walk(view.outline.top) if layer.name in globs or layer.label in globs
-    )
-    inside = {
-        view.identity(entry) for layer in named for it in layer.walk() for entry in it.entries
-    }
+    # A name as it stands matches too, although "[" is special in a glob.
+    matches = re.compile(rf"{translate(glob)}|{re.escape(glob)}\Z").match
+    layers = [*walk(view.outline.top)]
     found = {entry for entry in view.selected if matches(entry.name)}
+    inside = _inside(view, (layer for layer in layers if glob in (layer.name, layer.label)))
     if not found and not inside:  # The table shows names without the scope around them.
-        named = (
-            layer
-            for layer in walk(view.outline.top)
-            if any(map(matches, (layer.label, f"{layer.label}/", layer.name)))
-        )
-        inside = {
-            view.identity(one) for layer in named for it in layer.walk() for one in it.entries
-        }
-    return (
-        found.union(it for it in view.selected if view.identity(it) in inside) if inside else found
-    )
+        forms = ((layer, (layer.label, f"{layer.label}/", layer.name)) for layer in layers)
+        inside = _inside(view, (layer for layer, names in forms if any(map(matches, names))))
+    if inside:
+        found.update(entry for entry in view.selected if view.identity(entry) in inside)
+    return found
+
+
+def _inside(view: View, layers: Iterable[Layer]) -> set[Hashable]:
+    return {view.identity(entry) for layer in walk(layers) for entry in layer.entries}
 
 
 def _no_match(glob: str, entries: Sequence[Entry]) -> ChoiceError:

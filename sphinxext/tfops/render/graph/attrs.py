@@ -44,7 +44,7 @@ def _shown(context: GraphContext, attr: tuple[str, Value]) -> object:
     """Of a tensor, only as much as its row tells."""
     name, value = attr
     if isinstance(value, Tensor):
-        return name, value.shape.size, value_text(value, context.strings)
+        return name, value_count(value.shape), value_text(value, context.strings)
     return attr
 
 

@@ -64,6 +64,9 @@ class PythonCall:
         """The nodes that fill tables, where no loader runs them."""
         if self.graph.format is Format.SAVED_MODEL and self.graph.loading.init_ops is not None:
             return []
+        ops = self.context.analysis.op_counts.keys()
+        if ops.isdisjoint([*traits.TABLE_FILLS, *traits.TABLE_FILLS_FROM_FILES]):
+            return []
         if any(node.op in traits.TABLE_FILLS_FROM_FILES for node in self.graph.nodes):
             raise NoCodeError  # Only its own library knows where those files are.
         return [quoted(node.name) for node in self.graph.nodes if node.op in traits.TABLE_FILLS]
