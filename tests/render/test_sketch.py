@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from graphlib import TopologicalSorter
+from itertools import pairwise
 
 import pytest
 from sketches import Wiring
@@ -93,3 +94,12 @@ def test_the_models_that_the_corpus_generates(shared, tf, tmp_path):
         assert every_form(view)
         for sketch in every_form(view):
             check(view, sketch)
+
+
+def test_leaving_out_a_residual_stream_leaves_a_chain(project):
+    graph, stream = Wiring(), "x"
+    for floor in range(20):
+        stream = graph.add("AddV2", stream, graph.dense(f"d{floor}", stream), name=f"add{floor}")
+    sketch = every_form(view_of(graph.save(project), exclude=["add*"], depth=1))[0]
+    assert len(sketch.boxes) == 22
+    assert [arrow[:2] for arrow in sketch.arrows] == [*pairwise(sketch.boxes)]

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from bs4 import BeautifulSoup
+from layer_graphs import Net
 from projects import SMALL_GRAPH, rows, text_of
 
 from sphinxext.tfops.proto.tensors import HEAD_STRINGS
@@ -107,3 +108,26 @@ def test_long_lists_of_labels(tf, project, form, count):
     assert rows(page, ".tf-labels > :last-child > span") == labels[:HEAD_STRINGS]
     limit = f": the first {HEAD_STRINGS:,}" if count > HEAD_STRINGS else ""
     assert rows(page, ".tf-more > summary") == [f"{count:,} labels for label:0{limit}"]
+
+
+def test_a_format_without_folds_lists_every_output_without_a_break(project):
+    net = Net(-1, 4)
+    names = [net.op(f"y{index}", "Neg", net.x) for index in range(20)]
+    graph = project.directive("tf-graph", body="\n".join(net.nodes), view="summary")
+    project.page("index", graph)
+    text = (project.build("text").out / "index.txt").read_text("utf-8")
+    assert all(f"{name}:0" in text for name in names)
+    assert "more output" not in text
+
+
+def test_a_pages_first_words_serve_as_its_description(project):
+    project.page("index", project.directive("tf-graph", body=SMALL_GRAPH, caption="A *small* sum."))
+    texts = []
+
+    def run(app):
+        app.connect("doctree-resolved", lambda _, tree, name: texts.append(tree.astext()), 900)
+        app.build()
+
+    project.build(run=run)
+    assert texts[0].startswith("index\n\nA small sum. input")
+    assert "; size " in texts[0]

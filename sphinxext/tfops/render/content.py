@@ -72,6 +72,8 @@ class Fold(NamedTuple):
     is_open: bool = False
     #: The summary is a short form of the children, so a format without folds needs only one.
     is_digest: bool = False
+    #: The summary only counts the children, which go on with the list above.
+    is_overflow: bool = False
 
 
 class Heading(NamedTuple):

@@ -20,6 +20,7 @@ from sphinxext.tfops.sphinx.placeholders import html_content, op_body, op_index,
 # A page's first words stay as they are, for extensions that take a description from them.
 _VERBATIM_WORDS, _VERBATIM_PARTS = 100, 200
 _INLINE_TAG = re.compile(r"</?(?:a|span|code|em|strong|wbr)\b[^>]*>")
+_ROW_END = re.compile(r"(?<![.:])</p>")
 _OTHER_MARKUP = re.compile(r"<svg.*?</svg>|<[^>]*>", re.DOTALL)
 
 
@@ -80,5 +81,10 @@ class HtmlPage:
 
 
 def _first_words(parts: Sequence[str | nodes.Element]) -> list[str]:
-    html = "".join(part for part in parts[:_VERBATIM_PARTS] if isinstance(part, str))
-    return unescape(_OTHER_MARKUP.sub(" ", _INLINE_TAG.sub("", html))).split()[:_VERBATIM_WORDS]
+    """An author's caption comes with them, and rows are parted as a sentence's clauses are."""
+    html = "".join(
+        part if isinstance(part, str) else f"<p>{escape(part.astext())}</p>"
+        for part in parts[:_VERBATIM_PARTS]
+    )
+    clauses = _ROW_END.sub(";", _INLINE_TAG.sub("", html))
+    return unescape(_OTHER_MARKUP.sub(" ", clauses)).split()[:_VERBATIM_WORDS]

@@ -84,3 +84,15 @@ def test_a_block_is_named_from_its_first_product_though_that_has_no_weights_or_c
     net.conv("last", net.conv("middle", x))
     layers = net.view().outline.top
     assert block_label(layers, count_starts(layers)) == "first … last"
+
+
+def test_a_block_gives_the_shape_that_goes_on_and_not_that_of_its_cache():
+    net = Net(-1, 4)
+    x, caches = net.x, []
+    for block in ("first", "second"):
+        keys = net.dense(f"{block}/keys", x)
+        caches.append(net.op(f"{block}/cache", "Pack", keys, keys, N="{ i: 2 }"))
+        x = net.dense(f"{block}/mix", keys)
+    net.op("caches", "Pack", *caches, N="{ i: 2 }")
+    top = net.view(outputs=[x, "caches"]).outline.top
+    assert [str(block.output.shape) for block in top if block.children] == ["[?,4]", "[?,4]"]

@@ -183,3 +183,13 @@ def test_the_only_result_may_be_stored_too(project, v1):
     state = v1.get_variable("state", [1, 4])
     v1.assign(state, v1.tanh(feed(v1, "x") + state, "y"))
     assert guess(project, v1)[1] == ["y"]
+
+
+def test_a_last_layer_in_a_scope_named_loss_gives_the_prediction(project, v1):
+    hidden = dense(v1, feed(v1, "x"), "body")
+    with v1.variable_scope("loss"):
+        logits = v1.nn.bias_add(hidden @ v1.get_variable("w", [4, 2]), v1.get_variable("b", [2]))
+        v1.nn.softmax(logits)
+        loss = -v1.reduce_sum(feed(v1, "labels", 2) * v1.nn.log_softmax(logits))
+    train(v1, loss)
+    assert guess(project, v1)[1] == ["loss/Softmax"]

@@ -56,6 +56,10 @@ class Layer:
     #: Neighbouring layers that are shown as one, though no scope of the file joins them.
     is_block: bool = False
 
+    def __repr__(self) -> str:
+        """Not its fields, which lead to all other layers along every path."""
+        return f"Layer({self.name!r})"
+
     def walk(self) -> Iterator["Layer"]:
         """It, then all that it holds."""
         return walk([self])

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from sphinxext.tfops.graph.layers.build import Layers
 from sphinxext.tfops.graph.layers.model import Layer
@@ -68,7 +70,25 @@ def _connected(layers: Layers, shown: dict[Layer, _Frames]) -> Sketch:
     outputs = [Box(side=OUTPUT, terminals=(terminal,)) for terminal in layers.outputs]
     for box in outputs:
         point((it for edge in box.terminals[0].edges for it in flow.origins(edge)), box)
-    return Sketch([*inputs, *inner, *outputs], [*arrows]).ordered()
+    sketch = Sketch([*inputs, *inner, *outputs], [*arrows]).ordered()
+    is_crowded = sum(arrow.is_indirect for arrow in arrows) > len(sketch.boxes)
+    return _without_detours(sketch) if is_crowded else sketch
+
+
+def _without_detours(sketch: Sketch) -> Sketch:
+    """Drops each indirect arrow whose head is also reached through other boxes.
+
+    With a transformer's additions left out, every layer would point at all later ones.
+    """
+    bits = {box: 1 << place for place, box in enumerate(sketch.boxes)}
+    #: The boxes that are two or more arrows away, as a set of bits.
+    beyond = dict.fromkeys(sketch.boxes, 0)
+    for box in reversed(sketch.boxes):
+        reached = reduce(or_, map(bits.__getitem__, sketch.after[box]), beyond[box])
+        for before in sketch.before[box]:
+            beyond[before] |= reached
+    kept = [it for it in sketch.arrows if not (it.is_indirect and beyond[it.tail] & bits[it.head])]
+    return replace(sketch, arrows=kept)
 
 
 def _input_boxes(inputs: Sequence[Terminal]) -> list[Box]:

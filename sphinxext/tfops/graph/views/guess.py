@@ -133,7 +133,11 @@ def _metrics(ends: list[Wired], uses: _Uses, trains: bool) -> set[Wired]:
     return {
         wired
         for wired in ends
-        if (trains and MEASURE_NAME.search(wired.node.name))
+        if (
+            trains
+            and wired.node.op not in training.PROBABILITIES
+            and MEASURE_NAME.search(wired.node.name)
+        )
         or (wired in recorded and not _RESULT_NAME.search(wired.node.name))
     }
 

@@ -251,8 +251,9 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
         wired = by_name[end.node]
         name, op = wired.node.name, wired.node.op
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
-        is_guard = op in GUARDS and taker.node.op in LOGARITHMS and not has_weight(flow, wired)
-        if len(earlier) != 1 or LAYERS.search(op):
+        is_guard = op in GUARDS and taker.node.op in LOGARITHMS
+        # BERT's last layer and its bias are in the scope "loss".
+        if len(earlier) != 1 or LAYERS.search(op) or has_weight(flow, wired):
             break
         is_in_scope = CROSS_ENTROPY.search(taker.node.op) and name.startswith(scope)
         is_own = op == RESHAPE and (is_in_scope or by_name[earlier[0].node].node.op == RESHAPE)

@@ -106,6 +106,10 @@ def model_names(view: View, top: Sequence[Layer]) -> dict[str, Entry | Layer]:
             for title in (function.name[:MAX_SCOPE_LENGTH], function_stem(function.name)):
                 names[f"{title}/{entry.local_name}"] = entry
     names.update(layer_names(top))
+    # A node's own name is short for nothing else, even where this view lacks the node.
+    for name in names.keys() & view.program.main.by_name.keys():
+        if names[name].name != name:
+            del names[name]
     names.update((name, entry) for entry in stored for name in (entry.name, entry.stored_name))
     names.update(view.aliases)
     names.update((entry.name, entry) for entry in entries)

@@ -70,7 +70,8 @@ def _rows(changes: Sequence[Change], strings: bool) -> list[Content]:
         room, left = room - 1, left - len(part)
     if rest := rows[MAX_OPEN_CHANGES:]:
         folded = sum(map(len, parts[MAX_OPEN_CHANGES:]))
-        return [*rows[:MAX_OPEN_CHANGES], Fold([counted(folded, "more change")], rest, "tf-more")]
+        more = Fold([counted(folded, "more change")], rest, "tf-more", is_overflow=True)
+        return [*rows[:MAX_OPEN_CHANGES], more]
     return rows
 
 

@@ -108,7 +108,8 @@ def _kind(context: GraphContext, layer: Layer) -> Iterator[Inline]:
         yield Span(remarks, "tf-setting")
     if first := layer.shares_with:
         what = "some weights" if layer.weights else "its weights"
-        yield Span(f"; shares {what} with ", "tf-setting")
+        which = "an earlier " if first.label == layer.label else ""
+        yield Span(f"; shares {what} with {which}", "tf-setting")
         yield code(clipped(first.label, 120), link=context.link(first))
 
 

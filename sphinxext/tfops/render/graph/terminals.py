@@ -45,7 +45,8 @@ def terminal_rows(
     if rows[shown:]:
         rest = [content for row in rows[shown:] for content in row]
         has_notes = len(rest) > len(rows) - shown
-        yield Fold([counted(len(rows) - shown, f"more {side}")], rest, "tf-more", is_open=has_notes)
+        summary = [counted(len(rows) - shown, f"more {side}")]
+        yield Fold(summary, rest, "tf-more", is_open=has_notes, is_overflow=True)
 
 
 def _row(context: GraphContext, terminal: Terminal, side: str, label: str) -> Line:

@@ -74,7 +74,7 @@ class DoctreeWriter:
 
     def blocks(self, contents: Iterable[Content]) -> list[nodes.Node]:
         result: list[nodes.Node] = []
-        for are_rows, run in groupby(_without_digests(contents), _is_row):
+        for are_rows, run in groupby(_unfolded(contents), _is_row):
             if are_rows:
                 rows = [row for row in run if isinstance(row, Line)]
                 result += _target(*(row.anchor for row in rows))
@@ -286,11 +286,13 @@ def _column_spec(tree: Tree) -> nodes.Node:
     return tabular_col_spec(spec=spec)
 
 
-def _without_digests(contents: Iterable[Content]) -> Iterator[Content]:
+def _unfolded(contents: Iterable[Content]) -> Iterator[Content]:
+    """Without the summaries that only stand in for what a fold hides."""
     for content in contents:
-        yield from (
-            content.children if isinstance(content, Fold) and content.is_digest else [content]
-        )
+        if isinstance(content, Fold) and (content.is_digest or content.is_overflow):
+            yield from content.children
+        else:
+            yield content
 
 
 def _is_row(content: Content) -> bool:
