@@ -196,7 +196,9 @@ def survey(inputs: Inputs, sources: list[Path]) -> Iterator[tuple[str, Job]]:
             yield f"{name}, {view} view", page(path, f":view: {view}")
         yield f"{name}, tfops check", tfops("check", path)
         yield f"{name}, tfops diff", tfops("diff", path, path)
-        yield f"{name}, runtimes", tfops("check", path, "--runtimes", ",".join(RUNTIMES))
+        # No converter takes a TensorFlow.js model.
+        runtimes = "tfjs" if path.suffix == ".json" else ",".join(RUNTIMES)
+        yield f"{name}, runtimes", tfops("check", path, "--runtimes", runtimes)
     large = inputs("2000.pb")
     myst = {"index.md": f"```{{tf-graph}} {large}\n```"}
     yield "2000.pb, MyST", sphinx(myst, extensions=["sphinxext.tfops", "myst_parser"])
