@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from sphinxext.tfops.graph.ops import rules
@@ -41,7 +41,7 @@ class Table(Generic[Rule]):
         self._rules.update(dict.fromkeys(ops, rule))
         return rule
 
-    @property
+    @cached_property
     def by_op(self) -> dict[str, Rule]:
         _import_rules()
         return self._rules

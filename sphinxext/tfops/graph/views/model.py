@@ -326,8 +326,10 @@ class View:
 
     def showing(self, entry: Entry) -> "Entry | Layer | None":
         """The listed entry that stands for this one or, with none, the layer that holds it."""
+        if listed := self.listing(entry):
+            return listed
         home = self.layers.home.get(entry) if self.layers and self.shows_layers else None
-        return self.listing(entry) or (home if home and self.outline.row_of(home) else None)
+        return home if home and self.outline.row_of(home) else None
 
     @property
     def is_of_function(self) -> bool:

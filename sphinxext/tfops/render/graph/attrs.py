@@ -29,9 +29,7 @@ def attr_rows(
     assert wired
     given = wired.node.attrs
     # Most nodes share their attributes with many others, and so can share their rows.
-    alike = repr(
-        [_shown(context, item) for item in given.items() if item[0] not in _SHOWN_ELSEWHERE]
-    )
+    alike = repr([_shown(context, it) for it in given.items() if it[0] not in _SHOWN_ELSEWHERE])
     key = (wired.node.op, alike, wired.node in context.hidden_constants, is_explained, is_repeat)
     if key in context.attr_rows:
         return context.attr_rows[key]

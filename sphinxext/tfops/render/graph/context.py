@@ -76,9 +76,12 @@ class GraphContext:
     met_ops: set[str] = field(default_factory=set)
     #: Their arguments, each with its op and its side.
     met_args: set[tuple[str, str, str]] = field(default_factory=set)
+    #: What follows a node's name, by its op and whether that has its note.
+    op_spans: dict[tuple[str, bool], Sequence[Inline]] = field(default_factory=dict)
     #: The one just above the node being written, which needs no link to it.
     last_node: Entry | None = None
     _lines: dict[str, Sequence[Inline]] = field(default_factory=dict)
+    _names: dict[Entry, Span] = field(default_factory=dict)
     _links: dict[Entry | Layer, Link | None] = field(default_factory=dict)
 
     def anchor(self, part: Entry | Block | Layer) -> str:
@@ -98,7 +101,7 @@ class GraphContext:
         """In a brief list, the row that a node is in: what that row says isn't said again."""
         layers = self.view.layers
         layer = layers.home.get(entry) if layers and self.is_brief else None
-        return layer if layer in self._layer_anchors else None
+        return layer if layer and layer in self._layer_anchors else None
 
     def link(self, part: Entry | Layer) -> Link | None:
         """To what shows it: itself, or the nearest row around it. None if nothing does."""
@@ -134,6 +137,13 @@ class GraphContext:
         return self.function_link(name) if is_function else self.op_links(name)
 
     def name(self, entry: Entry, port: int = 0, within: Layer | None = None) -> Span:
+        if port or within:
+            return self._name(entry, port, within)
+        if entry not in self._names:
+            self._names[entry] = self._name(entry, 0, None)
+        return self._names[entry]
+
+    def _name(self, entry: Entry, port: int, within: Layer | None) -> Span:
         full = entry.stored_name if entry.folded else entry.name
         is_near = within and (entry.folded or self.layer_around(entry) is within)
         text = clipped(name_within(within, entry) if within and is_near else full)

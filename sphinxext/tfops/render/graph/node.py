@@ -64,6 +64,13 @@ def finding_line(finding: Finding, *lead: Inline) -> Line:
 
 
 def _head(context: GraphContext, entry: Entry, wired: Wired, with_note: bool) -> Line:
+    key = entry.op, with_note
+    if key not in context.op_spans:
+        context.op_spans[key] = _op_spans(context, wired, with_note)
+    return Line([code(entry.name, "tf-node-name"), *context.op_spans[key]])
+
+
+def _op_spans(context: GraphContext, wired: Wired, with_note: bool) -> list[Inline]:
     program, op = context.view.program, wired.node.op
     if op in program.functions:
         note = "Calls this function of the graph's library."
@@ -72,13 +79,12 @@ def _head(context: GraphContext, entry: Entry, wired: Wired, with_note: bool) ->
         note = f"An op of {package.title}." if package else "Not one of TensorFlow's own ops."
         if wired.op is None:
             note += " Its definition isn't known, so only what the file says is shown."
-    name = code(entry.name, "tf-node-name")
     # No tooltip: the note is beside the op, or just above.
     link = context.op_link(op)
-    spans: list[Inline] = [name, "  ", code(op, "tf-node-op", link and Link(link.uri))]
+    spans: list[Inline] = ["  ", code(op, "tf-node-op", link and Link(link.uri))]
     if with_note:
         spans += ["  ", Span(context.markdown(note), "tf-note")]
-    return Line(spans)
+    return spans
 
 
 def source_spans(context: GraphContext, edge: Edge, layer: Layer | None = None) -> Sequence[Inline]:
@@ -126,8 +132,8 @@ def _source_spans(context: GraphContext, edge: Edge, layer: Layer | None) -> lis
     return spans
 
 
-def _is_listed_in(context: GraphContext, entry: Entry, layer: Layer | None) -> bool:
-    return bool(layer) and context.layer_around(entry) is layer and entry in context.view.listed
+def _is_listed_in(context: GraphContext, entry: Entry, layer: Layer) -> bool:
+    return context.layer_around(entry) is layer and entry in context.view.listed
 
 
 def _inputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line]:
@@ -161,7 +167,7 @@ def destination_spans(context: GraphContext, edge: Edge) -> list[Inline]:
     consumers = edge.source.consumers.get(edge.port, ())
     # A consumer in the same row is just below, and names this node itself.
     layer = context.layer_around(edge.source)
-    outside = [one for one in consumers if not _is_listed_in(context, one, layer)]
+    outside = [one for one in consumers if not (layer and _is_listed_in(context, one, layer))]
     targets = [*map(context.name, outside), *context.exits.get(edge, ())]
     if consumers and not targets:
         return [code(type_text(edge.dtype, edge.shape) or "used below")]
@@ -190,23 +196,18 @@ def _outputs(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Line
     unused = []
     for port in ports:
         edge = Edge(entry, port)
-        label = labels.get(port) or _port_label(wired, port)
+        own = wired.output_slot(port)
+        label = labels.get(port) or (own.label(port) if own else f"output {port}")
         is_used = port in entry.consumers or edge in context.exits
         if context.view.is_model and not is_used and len(ports) > 1:
             unused.append(label)
         else:
-            own = wired.output_slot(port)
             lead = _label(context, wired, "outputs", own.arg.name if own else "", label)
             yield Line(destination_spans(context, edge), "tf-output", lead)
     if wired.output_count > len(ports):
         unused.append(counted(wired.output_count - len(ports), "more output"))
     if unused:
         yield Line([Span(", ".join(unused), "tf-quiet")], "tf-output", "unused")
-
-
-def _port_label(wired: Wired, port: int) -> str:
-    slot = wired.output_slot(port)
-    return slot.label(port) if slot else f"output {port}"
 
 
 def _placement(context: GraphContext, entry: Entry, wired: Wired) -> Iterator[Content]:

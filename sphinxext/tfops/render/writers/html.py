@@ -31,7 +31,7 @@ from sphinxext.tfops.render.escaping import name_parts, visible
 
 #: Content that only Sphinx can write: it highlights code and knows every node.
 Delegated = Code | Authored
-_REMEMBERED = 1024
+_REMEMBERED = 2048
 _LONG = 28
 _LONG_NAME = re.compile(rf"(?<![\w.:(])([\w.:(]{{{_LONG},}})")
 
