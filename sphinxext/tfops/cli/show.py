@@ -23,7 +23,6 @@ from sphinxext.tfops.graph.readers import Origin
 from sphinxext.tfops.graph.views.model import View
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 from sphinxext.tfops.render.content import Line
-from sphinxext.tfops.render.diagram import DiagramSettings
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.render.graph.page import render_graph
 from sphinxext.tfops.render.writers.standalone import GENERATOR, standalone_page
@@ -56,7 +55,11 @@ def run(arguments: Namespace) -> Result:
         analysis, view, "graph", links, "strings" in given, address=address, verdicts=verdicts
     )
     caption = [Line([arguments.caption], "tf-caption")] if arguments.caption else []
-    diagram = DiagramSettings() if arguments.output and "no-diagram" not in given else None
+    diagram = None
+    if arguments.output and "no-diagram" not in given:
+        from sphinxext.tfops.render.diagram import DiagramSettings
+
+        diagram = DiagramSettings()
     content = [render_graph(context, caption, diagram, lambda error: complain(str(error)))]
     if arguments.output is None:
         return terminal_text(content), OK

@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.traits import CALLS, MERGES
 from sphinxext.tfops.graph.walks import in_order
 from sphinxext.tfops.graph.wiring import Endpoint, Slot, Wired
-from sphinxext.tfops.registry.model import Op
+from sphinxext.tfops.registry.model import Op, Side
 from sphinxext.tfops.registry.registry import Registry
 from sphinxext.tfops.values import Func
 
@@ -29,8 +29,7 @@ class Body:
         self.named_ports: dict[str, dict[str, int]] = {}
         self.program = program
         for wired in self.nodes:
-            if wired.op:
-                wired.output_slots = program.output_slots(wired, wired.op)
+            wired.output_slots = program.slots(wired, "outputs")
         for wired in self.nodes:
             for reference in wired.node.inputs:
                 if reference.startswith("^"):
@@ -139,8 +138,7 @@ class Program:
         #: Where a name is used twice, the first function has it.
         self.functions = {function.name: function for function in reversed(graph.functions)}
         self._ops: dict[str, Op | None] = {}
-        self._fixed_slots: dict[str, tuple[Slot, ...]] = {}
-        self._has_list_inputs: dict[str, bool] = {}
+        self._fixed_slots: dict[tuple[str, Side], tuple[Slot, ...]] = {}
         self._callees: dict[Node, Sequence[Function]] = {}
         self._bodies: dict[Function, Body] = {}
         self.list_expansion_left = _MAX_LIST_EXPANSION
@@ -154,25 +152,23 @@ class Program:
             self._ops[name] = known if known and not known.is_partial else self.graph.ops.get(name)
         return self._ops[name]
 
-    def output_slots(self, wired: Wired, op: Op) -> tuple[Slot, ...]:
+    def slots(self, wired: Wired, side: Side) -> tuple[Slot, ...]:
         """Nodes of an op without lists share theirs: a function can have thousands."""
-        slots = self._fixed_slots.get(wired.node.op)
+        slots = self._fixed_slots.get((wired.node.op, side))
         if slots is None:
-            slots = wired.slots(op.outputs)
-            if not any(arg.is_list for arg in op.outputs):
-                self._fixed_slots[wired.node.op] = slots
+            args = getattr(wired.op, side, ())
+            slots = wired.slots(args)
+            if not any(arg.is_list for arg in args):
+                self._fixed_slots[wired.node.op, side] = slots
         return slots
 
     def has_its_inputs(self, wired: Wired) -> bool:
         """Whether a node has as many inputs as its op takes. TensorFlow.js doesn't count them."""
-        op = wired.op
-        if op is None or not self.graph.loaders:
+        if wired.op is None or not self.graph.loaders:
             return True
-        if op.name not in self._has_list_inputs:
-            self._has_list_inputs[op.name] = any(arg.is_list for arg in op.inputs)
-        if not self._has_list_inputs[op.name]:
-            return len(wired.inputs) == len(op.inputs)
-        _, start, length = wired.slots(op.inputs)[-1]
+        if not (slots := self.slots(wired, "inputs")):
+            return not wired.inputs
+        _, start, length = slots[-1]
         return length is not None and len(wired.inputs) == start + length
 
     @cached_property

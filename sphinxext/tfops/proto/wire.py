@@ -78,7 +78,9 @@ def fields(file: BinaryIO, span: ByteRange, *, lenient: bool = False) -> Iterato
         stop = position + used + length
         if tag < 8 or (stop > end and not lenient):
             raise DamagedError
-        yield Field(tag >> 3, wire_type, position, min(position + used, end), min(stop, end))
+        if stop > end:
+            stop, used = end, min(used, end - position)
+        yield Field(tag >> 3, wire_type, position, position + used, stop)
         position = stop
 
 

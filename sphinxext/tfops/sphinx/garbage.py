@@ -13,7 +13,7 @@ from sphinx.environment import BuildEnvironment
 
 _USUAL = gc.get_threshold()
 #: Rarer still, and the doctrees of written pages would stay in memory.
-_RELAXED = (30_000, 1, 3)
+_RELAXED = (25_000, 1, 4)
 
 
 def collect_less_often(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:

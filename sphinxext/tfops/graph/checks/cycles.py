@@ -35,9 +35,9 @@ def check_cycles(scope: Scope) -> None:
 
 
 def _is_in_order(body: Body) -> bool:
-    """Whether each node follows its inputs, as in most files: a quick proof of no cycle."""
+    """Whether each node could be put after its inputs: a quick proof of no cycle."""
     seen = set(body.args)
-    for wired in body.nodes:
+    for wired in body.ordered:
         for name, _ in wired.inputs:
             if name not in seen:
                 return False

@@ -21,7 +21,7 @@ def check_inputs(scope: Scope) -> None:
         count = count_inputs(scope, wired)
         if wired.op is None or count is None or not (count or wired.op.inputs):
             continue
-        slots = wired.slots(wired.op.inputs)
+        slots = scope.body.program.slots(wired, "inputs")
         lengths = [length_of(scope, wired, slot) for slot in slots]
         if None in lengths:
             continue

@@ -114,7 +114,8 @@ def _existence(op: str, attr: str, value: Value) -> Iterator[Limit]:
 
 def _values(op: str, attr: str, value: Value) -> Iterator[Limit]:
     having = history.with_attr(op, attr)
-    for item in value if isinstance(value, tuple) else (value,):
+    # A saver lists the same few types hundreds of times.
+    for item in dict.fromkeys(value) if isinstance(value, tuple) else (value,):
         if not isinstance(item, DType | bytes):
             continue
         taking = history.with_value(op, attr, item)

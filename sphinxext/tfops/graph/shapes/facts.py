@@ -174,5 +174,10 @@ def numbered(facts: Sequence[Fact]) -> tuple[tuple[Fact, ...], list[int]]:
 
 
 def symbols_in(fact: Fact) -> set[int]:
-    sizes = [it for it in (*(fact.dims or ()), *(fact.value or ())) if isinstance(it, Unknown)]
-    return {symbol for size in sizes for symbol in size.symbols}.union(*map(symbols_in, fact.held))
+    found: set[int] = set()
+    for size in (*(fact.dims or ()), *(fact.value or ())):
+        if isinstance(size, Unknown):
+            found.update(size.symbols)
+    for inner in fact.held:
+        found |= symbols_in(inner)
+    return found
