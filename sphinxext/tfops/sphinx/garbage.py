@@ -4,9 +4,12 @@ Graphs and ops make millions of small objects and few cycles. At Python's usual 
 through them takes a quarter of a build.
 """
 
+import atexit
 import gc
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from types import GeneratorType
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
@@ -40,3 +43,25 @@ def collect_as_before(app: Sphinx, error: Exception | None) -> None:
     if gc.get_threshold() == _RELAXED:
         gc.set_threshold(*_USUAL)
         gc.unfreeze()
+        atexit.unregister(_spare_the_last_searches)
+        atexit.register(_spare_the_last_searches)
+
+
+def _spare_the_last_searches() -> None:
+    """As it exits, Python searches three more times, for a sixth of a one-page build's time.
+
+    That matters only to objects with work left, such as a file that an extension didn't close.
+    """
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    if not any(_has_work_left(one) for one in objects if type(one) in kinds):
+        gc.freeze()
+
+
+def _has_work_left(one: object) -> bool:
+    if isinstance(one, GeneratorType | io.StringIO | io.BytesIO):
+        return False
+    # Python flushes the standard streams by itself.
+    with suppress(OSError, ValueError):
+        return not (isinstance(one, io.IOBase) and (one.closed or one.fileno() <= 2))
+    return True
