@@ -131,3 +131,10 @@ def test_a_pages_first_words_serve_as_its_description(project):
     project.build(run=run)
     assert texts[0].startswith("index\n\nA small sum. input")
     assert "; size " in texts[0]
+
+
+def test_a_comment_is_not_among_a_pages_first_words(project):
+    project.page("index", project.directive("tf-op", "Relu", "Published.\n\n.. zanzibar"))
+    index = (project.build().out / "searchindex.js").read_text("utf-8")
+    assert "publish" in index
+    assert "zanzibar" not in index

@@ -83,8 +83,13 @@ class HtmlPage:
 def _first_words(parts: Sequence[str | nodes.Element]) -> list[str]:
     """An author's caption comes with them, and rows are parted as a sentence's clauses are."""
     html = "".join(
-        part if isinstance(part, str) else f"<p>{escape(part.astext())}</p>"
-        for part in parts[:_VERBATIM_PARTS]
+        part if isinstance(part, str) else _paragraphs(part) for part in parts[:_VERBATIM_PARTS]
     )
     clauses = _ROW_END.sub(";", _INLINE_TAG.sub("", html))
     return unescape(_OTHER_MARKUP.sub(" ", clauses)).split()[:_VERBATIM_WORDS]
+
+
+def _paragraphs(authored: nodes.Element) -> str:
+    """Nothing else: a comment, or a block that ``ifconfig`` has yet to drop, is not published."""
+    shown = (child for child in authored.children if isinstance(child, nodes.paragraph))
+    return "".join(f"<p>{escape(child.astext())}</p>" for child in shown)
