@@ -54,4 +54,4 @@ def test_damage_gives_a_page_or_a_message(sound, tmp_path, capsys):
             found = Analysis(read_graph(path), Registry(())).view({"view": view})
             sketch = sketch_of(found.layers, found.outline, 400)
             shown += bool(sketch and sketch.boxes)
-    assert shown > ROUNDS / 2
+    assert shown > ROUNDS * 0.8
