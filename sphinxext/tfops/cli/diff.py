@@ -40,7 +40,5 @@ def _json(diff: Diff, strings: bool) -> dict[str, object]:
             for change in diff.changes
         ],
         "parameters": {side: view and view.parameter_count for side, view in views.items()},
-        "multiply_adds": {
-            side: view.cost.total if view and view.cost else None for side, view in views.items()
-        },
+        "multiply_adds": {side: view and view.multiply_adds for side, view in views.items()},
     }

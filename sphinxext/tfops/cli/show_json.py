@@ -16,7 +16,7 @@ def view_json(view: View) -> Json:
         "inputs": [*map(_terminal, view.inputs)],
         "outputs": [*map(_terminal, view.outputs)],
         "parameters": view.parameter_count,
-        "multiply_adds": view.cost.total if view.cost else None,
+        "multiply_adds": view.multiply_adds,
         "layers": [*_layers(view.outline.top, None, None)],
         "nodes": [*map(_node, view.listed)],
     }

@@ -70,7 +70,7 @@ def op_from_proto(proto: Any) -> Op:
         proto.name,
         tuple(_arg(arg.SerializeToString()) for arg in proto.input_arg),
         tuple(_arg(arg.SerializeToString()) for arg in proto.output_arg),
-        {attr.name: attr for attr in (_attr(one.SerializeToString()) for one in proto.attr)},
+        {attr.name: _attr(attr.SerializeToString()) for attr in proto.attr},
         tuple(proto.control_output),
         deprecation,
         frozenset(flag for flag in _FLAGS if getattr(proto, flag)),

@@ -302,6 +302,10 @@ class View:
         """None if the file doesn't give the size of every variable."""
         return self.parameters.count if self.parameters and not self.parameters.unsized else None
 
+    @property
+    def multiply_adds(self) -> int | None:
+        return self.cost.total if self.cost else None
+
     def identity(self, entry: Entry) -> Hashable:
         """The same for a followed entry and for the one that this view would list for it."""
         return entry if self.is_model else entry.wired

@@ -131,7 +131,7 @@ def _difference(difference: Difference, strings: bool) -> str:
 
 def _totals(old: View, new: View) -> Iterator[Line]:
     parameters = [old.parameter_count, new.parameter_count]
-    costs = [view.cost.total if view.cost else None for view in (old, new)]
+    costs = [old.multiply_adds, new.multiply_adds]
     for label, noun, (before, after), words in (
         ("size", "parameters", parameters, "{:,}".format),
         ("work", "multiply-adds", costs, rounded_count),
