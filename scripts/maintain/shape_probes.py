@@ -98,7 +98,7 @@ _FIELDS = {"int": "i", "float": "f", "bool": "b", "string": "s"}
 
 
 @cache
-def _serialized(kind: str, value: Any) -> bytes:
+def serialized(kind: str, value: Any) -> bytes:
     is_list = kind.startswith("list(")
     kind = kind[5:-1] if is_list else kind
     convert = {
@@ -133,9 +133,9 @@ class Prober:
         key = given, dtype, is_ref
         if key not in self._sources:
             op = "VarHandleOp" if given.is_held else "VariableV2" if is_ref else self._placeholder
-            attrs = {"dtype": _serialized("type", dtype)}
+            attrs = {"dtype": serialized("type", dtype)}
             if given.value is None:
-                attrs["shape"] = _serialized("shape", given.dims)
+                attrs["shape"] = serialized("shape", given.dims)
             else:
                 op, proto = "Const", tf.compat.v1.AttrValue()
                 proto.tensor.dtype = tf.as_dtype(dtype).as_datatype_enum
@@ -157,7 +157,7 @@ class Prober:
             ]
             sources.append(made if arg.is_list else made[0])
         protos = {
-            name: _serialized(op.attrs[name].kind, tuple(it) if isinstance(it, list) else it)
+            name: serialized(op.attrs[name].kind, tuple(it) if isinstance(it, list) else it)
             for name, it in attrs.items()
         }
         try:

@@ -84,6 +84,8 @@ def graphs(tf, tmp_path_factory):
     for make in (training_graph, calling_graph, directly_calling_graph):
         graph_def = new_message("GraphDef")
         graph_def.ParseFromString(make(tf).SerializeToString())
+        # TensorFlow's order depends on how many functions the process has traced before.
+        graph_def.library.function.sort(key=lambda function: function.signature.name)
         made[make.__name__] = Sample(Parsed(Format.GRAPH_DEF, graph_def), folder / make.__name__)
     return made
 
@@ -114,7 +116,7 @@ def test_damaged_files_get_their_loaders_verdict(graphs, models, loaders, format
         by_outcome[case.outcome].append(case)
     assert by_outcome[Outcome.FALSE_ALARM] == []
     assert by_outcome[Outcome.MISS] == []
-    assert len(by_outcome[Outcome.SHAPE_MISS]) <= 1
+    assert by_outcome[Outcome.SHAPE_MISS] == []
     assert len(by_outcome[Outcome.IMPORTED]) >= 20
     assert len(by_outcome[Outcome.REFUSED]) >= 30
     for case in by_outcome[Outcome.REFUSED]:

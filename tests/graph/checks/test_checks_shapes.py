@@ -22,15 +22,12 @@ from checked import (
 )
 
 from sphinxext.tfops.graph.analysis import Analysis
-from sphinxext.tfops.graph.checks.finding import refusals
 from sphinxext.tfops.graph.checks.reach import followed_call
 from sphinxext.tfops.graph.model import Format
-from sphinxext.tfops.graph.ops.loaders import READ_FOR_SHAPES
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.readers import Origin, parse_path, read_graph
 from sphinxext.tfops.graph.readers.convert import Parsed, graph_from_parsed
 from sphinxext.tfops.graph.shapes.importing import Import
-from sphinxext.tfops.registry import bundled
 from sphinxext.tfops.registry.registry import Registry
 
 
@@ -146,30 +143,6 @@ def test_a_misfit_is_refused_only_where_the_importer_sees_it(tf, name):
 def test_what_loads_and_runs_has_no_finding(tf, name):
     assert findings_of(SOUND[name]) == []
     assert tensorflows_verdict(tf, SOUND[name], run=True) is None
-
-
-@pytest.mark.parametrize(("op", "attr"), sorted(READ_FOR_SHAPES))
-def test_a_shape_function_refuses_the_attributes_that_it_reads(tf, op, attr):
-    definition = bundled.op(op)
-    steps = f"list {{ i: {[1] * (5 if '3D' in op else 4)} }}"
-    sound = {"T": FLOAT, "dtype": FLOAT, "shape": "shape {}", "padding": 's: "SAME"'}
-    sound |= {"strides": steps, "ksize": steps}
-    if op == "StringFormat":
-        sound["T"] = FLOATS
-    sources = [
-        node(
-            f"in_{arg.name}",
-            "Placeholder",
-            dtype=INT if arg.type_attr == "Tidx" else BOOL if arg.dtype else FLOAT,
-        )
-        for arg in definition.inputs
-    ]
-    inputs = [f"in_{arg.name}:output:0" for arg in definition.inputs]
-    for spoiled, verdict in (({}, None), ({attr: "f: 0.5"}, REFUSED)):
-        attrs = {name: value for name, value in sound.items() if name in definition.attrs} | spoiled
-        text = X + call() + library(function(*sources, node("n", op, *inputs, **attrs)))
-        assert len(refusals(findings_of(text))) == len(spoiled)
-        assert tensorflows_verdict(tf, text, run=False) is verdict
 
 
 def test_a_shape_that_tensorflow_gets_wrong_is_no_fault(tf, tmp_path):

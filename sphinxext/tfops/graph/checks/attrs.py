@@ -5,8 +5,10 @@ from sphinxext.tfops.graph.checks.finding import quoted
 from sphinxext.tfops.graph.checks.kinds import KINDS, attr_fault, element_types
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Scope
 from sphinxext.tfops.graph.model import Loader
-from sphinxext.tfops.graph.ops.loaders import READ_FOR_SHAPES, TABLE_SHARING
+from sphinxext.tfops.graph.ops.loaders import TABLE_SHARING
+from sphinxext.tfops.graph.ops.shape_attrs import Known, noticed_faults
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
+from sphinxext.tfops.graph.shapes.importing import is_constant
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
@@ -43,7 +45,9 @@ def check_attrs(scope: Scope) -> None:
             if attr.default is None and name not in given:
                 message = f"Op {quoted(op.name)} needs the attribute {quoted(name)}"
                 message += f", of kind {attr.kind}, which has no default."
-                is_read = name in governing_attrs(op) or _is_always_read(wired, name)
+                is_read = name in governing_attrs(op) or _is_noticed(
+                    scope, wired, name, "attr-kind"
+                )
                 step = scope.building if is_read else scope.validating
                 scope.report(step, "missing-attr", message, wired)
 
@@ -64,7 +68,10 @@ def _check_value(scope: Scope, wired: Wired, op: Op, attr: Attr) -> None:
         return
     if fault:
         rule, complaint = fault
-        is_read = _is_always_read(wired, attr.name) or _spoils_a_list(op, attr, value, rule)
+        broken = "attr-kind" if isinstance(value, AttrRef) else rule
+        is_read = _spoils_a_list(op, attr, value, rule) or _is_noticed(
+            scope, wired, attr.name, broken
+        )
         step = scope.building if is_read else if_unread
         message = f"Attribute {quoted(attr.name)} {complaint}."
         if Loader.PYTHON in step | scope.rebuilding and _is_replaced_by_python(op, attr):
@@ -79,13 +86,18 @@ def _is_replaced_by_python(op: Op, attr: Attr) -> bool:
     return (op.name, attr.name) == TABLE_SHARING or attr.name == "shared_name"
 
 
-def _is_always_read(wired: Wired, attr: str) -> bool:
-    """Whether the importer reads the attribute even where it doesn't validate the node."""
+def _is_noticed(scope: Scope, wired: Wired, attr: str, rule: str) -> bool:
+    """Whether the importer finds the fault even where it doesn't validate the node."""
     node = wired.node
-    return (
-        names_followed_call(node, attr)
-        or (attr == "value" and node.op in CONSTANTS)
-        or (node.op, attr) in READ_FOR_SHAPES
+    if names_followed_call(node, attr) or (attr == "value" and node.op in CONSTANTS):
+        return True
+    needed = noticed_faults().get((node.op, attr, rule))
+    if needed is None or needed is Known.NOTHING:
+        return needed is not None
+    return any(
+        all(fact.dims is not None for fact in inputs)
+        and (needed is Known.RANKS or all(map(is_constant, inputs[1:])))
+        for inputs in scope.inferred_inputs(wired)
     )
 
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from sphinxext.tfops.graph.checks.finding import Loaders
-from sphinxext.tfops.graph.checks.reach import Reach, followed_call
+from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.checks.scope import WHEN_RUN, Verdict
 from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.loaders import LENIENT_KERNELS
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.shapes.call import Call, Misfit
-from sphinxext.tfops.graph.shapes.importing import Import
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.wiring import Wired
 
@@ -26,7 +23,7 @@ def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
     if not any(call.misfits or call.misfit_arguments or call.resized for call in calls):
         return
     refused = set()
-    for loaders, call in _imports(reach):
+    for loaders, call in reach.imports:
         for wired, misfit in call.misfits.items():
             if not misfit.only_when_run:
                 refused.add(wired)
@@ -46,18 +43,6 @@ def _every_use(shapes: Shapes, *, untaken: bool) -> Iterator[Call]:
     named = {callee for node in program.graph.all_nodes() for callee in program.callees(node)}
     unnamed = [function for function in program.functions.values() if function not in named]
     return shapes.reached(shapes.main, *map(shapes.alone, unnamed), untaken=untaken)
-
-
-def _imports(reach: Reach) -> Iterator[tuple[Loaders, Call]]:
-    program = reach.program
-    if as_written := reach.importing - reach.rebuilding:
-        for call in Import(program, partial(followed_call, program)).calls(program.main):
-            yield as_written, call
-    if reach.rebuilding:
-        bodies = [program.main] if reach.rebuilding <= reach.importing else []
-        for body in (*bodies, *map(program.body, program.graph.functions)):
-            for call in Import(program, lambda node: None).calls(body):
-                yield reach.rebuilding, call
 
 
 def _failures(program: Program) -> Iterator[tuple[Call, Wired, Misfit]]:

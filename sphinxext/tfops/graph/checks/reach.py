@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from sphinxext.tfops.graph.checks.finding import Loaders
 from sphinxext.tfops.graph.loading import SavedObject
 from sphinxext.tfops.graph.model import Function, Loader, Node
 from sphinxext.tfops.graph.program import Body, Program
+from sphinxext.tfops.graph.shapes.call import Call
+from sphinxext.tfops.graph.shapes.importing import Import
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 
 MAKE, FILL = "_create_resource", "_initialize"
@@ -62,6 +64,27 @@ class Reach:
             self._running[node] = self.running(node) | loaders
             for callee in self.program.callees(node):
                 pending += self._entered(loaders, callee)
+
+    @cached_property
+    def imports(self) -> list[tuple[Loaders, Call]]:
+        """The shapes that loaders infer, in each use of a body that they look into."""
+        program, found = self.program, list[tuple[Loaders, Call]]()
+        if as_written := self.importing - self.rebuilding:
+            calls = Import(program, partial(followed_call, program)).calls(program.main)
+            found += [(as_written, call) for call in calls]
+        if self.rebuilding:
+            bodies = [program.main] if self.rebuilding <= self.importing else []
+            for body in (*bodies, *map(program.body, program.graph.functions)):
+                calls = Import(program, lambda node: None).calls(body)
+                found += [(self.rebuilding, call) for call in calls]
+        return found
+
+    @cached_property
+    def imported_uses(self) -> dict[Body, list[Call]]:
+        uses = defaultdict(list)
+        for _, call in self.imports:
+            uses[call.body].append(call)
+        return uses
 
     @cached_property
     def bound_attrs(self) -> dict[str, set[str]]:

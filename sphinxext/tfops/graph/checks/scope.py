@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.checks.finding import Finding, Loaders, Severity, fau
 from sphinxext.tfops.graph.checks.reach import Reach
 from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.program import Body
+from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Wired
 
 #: No loader looks for such a fault.
@@ -64,6 +65,10 @@ class Scope:
     def binds(self, attr: str) -> bool:
         """Whether this function declares the attribute, or some call passes it."""
         return attr in self._reach.bound_attrs[self._function]
+
+    def inferred_inputs(self, wired: Wired) -> list[list[Fact]]:
+        """What loaders know of the node's inputs, in each use of this body."""
+        return [call.inputs(wired) for call in self._reach.imported_uses.get(self.body, ())]
 
     def running(self, wired: Wired | None) -> Loaders:
         """The loaders that run the node, to restore variables or to fill tables."""

@@ -5,19 +5,6 @@ from sphinxext.tfops.graph.ops.traits import ops
 from sphinxext.tfops.graph.wiring import Wired
 
 # Attributes.
-_CONVOLUTIONS = ops("Conv2D Conv3D DepthwiseConv2dNative")
-_POOLS = ops("AvgPool AvgPool3D MaxPool MaxPool3D")
-_REDUCTIONS = ops("All Any EuclideanNorm Max Mean Min Prod Sum")
-#: The op's shape function reads the attribute, however little it knows of the inputs.
-READ_FOR_SHAPES = {
-    *((op, attr) for op in _CONVOLUTIONS | _POOLS for attr in ("padding", "strides")),
-    *((op, "dilations") for op in ("Conv2D", "Conv3D")),
-    *((op, "ksize") for op in _POOLS),
-    *((op, "keep_dims") for op in _REDUCTIONS),
-    *(("MatMul", attr) for attr in ("transpose_a", "transpose_b")),
-    *((op, "shape") for op in traits.PLACEHOLDERS | traits.VARIABLES),
-    *(("StringFormat", attr) for attr in ("template", "placeholder")),
-}
 #: ``tf.saved_model.load`` overwrites this attribute of this op.
 TABLE_SHARING = "HashTableV2", "use_node_name_sharing"
 
@@ -77,6 +64,7 @@ _LESS_KNOWN_KINDS = (
     *("QuantizedConv2D", "QuantizedDepthwise", "UniformQuantizedConvolution", "XlaConv"),
     *("_Mkl", "_Quantized"),
 )
+_REDUCTIONS = ops("All Any EuclideanNorm Max Mean Min Prod Sum")
 #: The same holds for these, unless every input but the first is a constant.
 _LESS_KNOWN_OF_VARIABLES = _REDUCTIONS | ops("ExpandDims MaxPoolV2 MirrorPadGrad StridedSlice")
 
