@@ -66,10 +66,18 @@ def test_a_swap_is_a_change(name, style, has_layers):
     assert rows(diff_of(old, new))
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if "loop" in name])
-def test_lowering_a_loop_is_no_change(name):
+def layer_rows(old, new):
+    return [row for row in rows(diff_of(old, new)) if row[1] == "layer"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_lowering_is_no_change(name):
     old, new = (graph(MODELS[name], 0, style) for style in ("functions", "lowered"))
-    assert [row for row in rows(diff_of(old, new)) if row[1] == "layer"] == []
+    assert layer_rows(old, new) == layer_rows(new, old) == []
+
+
+def test_lowering_hides_no_change_of_a_condition():
+    assert layer_rows(graph(MODELS["a condition"], 0), graph(MODELS["a condition"], 1, "lowered"))
 
 
 @pytest.mark.parametrize("has_layers", [False, True])

@@ -43,3 +43,11 @@ def test_each_result_of_a_branch_has_its_own_sources(tf, tmp_path):
 
     found = sources(tf, tmp_path, model)
     assert (found["Sin"], found["Cos"]) == ({"MatMul", "x"}, {"x"})
+
+
+def test_a_branch_is_listed_after_its_condition(tf, tmp_path):
+    def model(x):
+        x = dense(tf, x)
+        return tf.cond(tf.reduce_sum(x) > 0, lambda: tf.sin(x), lambda: x)
+
+    assert [*sources(tf, tmp_path, model)] == ["MatMul", "Sum", "Greater", "Sin"]

@@ -44,17 +44,27 @@ def unknown_leaves(layers: Layers) -> set[str]:
 
 
 def layer_units(
-    view: View, layers: Layers, whole: Container[str], *, counts_arrays: bool, with_control: bool
+    view: View,
+    layers: Layers,
+    whole: Container[str],
+    *,
+    counts_arrays: bool,
+    with_control: bool,
+    is_spelled_alike: bool,
 ) -> list[Unit]:
     """`whole` has the labels of scopes to take for one layer, as the other model has them.
 
     `counts_arrays`: take any array of floats for a weight, as one must in a frozen graph.
     `with_control`: also describe loops and branches, which both models must spell alike.
+    `is_spelled_alike`: if not, the steps that only choose a branch count as part of that branch, as
+    they do once it is lowered.
     """
-    describer = _Describer(view, layers, counts_arrays, with_control)
+    left_out = set() if is_spelled_alike else layers.flow.deciding()
+    describer = _Describer(view, layers, counts_arrays, with_control, left_out)
     units: dict[Layer | Entry, Unit] = {}
     for layer, label, scopes in _leaves(layers.top, (), whole):
-        units.update(dict.fromkeys(layer.leaves(), describer.unit(_as_leaf(layer), label, scopes)))
+        if (leaf := _as_leaf(layer, left_out)).steps:
+            units.update(dict.fromkeys(layer.leaves(), describer.unit(leaf, label, scopes)))
     ends = []
     for terminal in layers.inputs:
         ends.append(Unit.of_end("input", terminal))
@@ -71,14 +81,14 @@ def layer_units(
     return connected([*ends, *units.values()])
 
 
-def _as_leaf(layer: Layer) -> Layer:
-    if not layer.children:
+def _as_leaf(layer: Layer, left_out: set[Entry]) -> Layer:
+    if not layer.children and left_out.isdisjoint(layer.steps):
         return layer
     leaves = layer.leaves()
     return replace(
         layer,
         children=[],
-        steps=[it for leaf in leaves for it in leaf.steps],
+        steps=[it for leaf in leaves for it in leaf.steps if it not in left_out],
         entries=[it for leaf in leaves for it in leaf.entries],
         weights=[it for leaf in leaves for it in leaf.weights],
     )
@@ -110,8 +120,16 @@ class _Held:
 
 
 class _Describer:
-    def __init__(self, view: View, layers: Layers, counts_arrays: bool, with_control: bool) -> None:
+    def __init__(
+        self,
+        view: View,
+        layers: Layers,
+        counts_arrays: bool,
+        with_control: bool,
+        left_out: set[Entry],
+    ) -> None:
         self._view, self._flow = view, layers.flow
+        self._data = layers.flow.data - left_out if left_out else layers.flow.data
         self._counts_arrays, self._with_control = counts_arrays, with_control
         self._secrets = privacy.key_constants(view.program)
         self._weights = view.parameters.weights if view.parameters else ()
@@ -151,7 +169,10 @@ class _Describer:
         unit.traits |= ports_taken(sorted({*map(self.port, outer)} - {0}))
         if leaf.kind.is_recognised and not held.weights and (given := leaf.steps[0].inputs):
             unit.activation = activation_of(flow, leaf.steps, given[0].source)
-        control = self._control(leaf, lines) if self._with_control else ()
+        control = [
+            *self._conditions(leaf),
+            *(self._control(leaf, lines) if self._with_control else ()),
+        ]
         unit.insides = Insides(
             ops=sorted(step.op for step in computing),
             wiring=sorted([*lines.values(), *control]),
@@ -211,8 +232,6 @@ class _Describer:
                 continue
             if entry.op in traits.MERGES:
                 yield repr([*map(made_by, entry.inputs)])
-            elif entry.op in traits.SWITCHES:
-                yield from self._condition(entry)
             elif entry.op in traits.LOOPS and entry.blocks:
                 for first, (_, last) in zip(entry.inputs, entry.blocks[-1].returns, strict=False):
                     if any(becomes := made_by(last)):
@@ -220,12 +239,19 @@ class _Describer:
         if leaf.loop and leaf.output:
             yield repr(("gives", made_by(leaf.output)))
 
-    def _condition(self, switch: Entry) -> Iterator[str]:
-        """The nodes that steer a TensorFlow 1 branch, which are no steps of any layer."""
-        edges = (it for it in switch.inputs[1:] if it.source.op != traits.LOOP_CONDITION)
-        for entry in self._flow.serving(edges):
-            tensor = entry.wired.constant if entry.wired else None
-            yield repr((entry.op, tensor and compared(tensor)))
+    def _conditions(self, leaf: Layer) -> set[str]:
+        """The nodes that choose a branch and are no steps of any layer."""
+        edges = []
+        for entry in filter(self._data.__contains__, leaf.entries):
+            if entry.op in traits.SWITCHES:
+                edges += [it for it in entry.inputs[1:] if it.source.op != traits.LOOP_CONDITION]
+            elif entry.op in traits.BRANCHES:
+                edges += entry.inputs[:1]
+        return {
+            repr((entry.op, entry.wired.constant and compared(entry.wired.constant)))
+            for entry in self._flow.serving(edges, self._data)
+            if entry.wired and not layer_parts.is_carrier(entry.op)
+        }
 
 
 def _joined(found: Iterable[Trait]) -> Trait:

@@ -46,10 +46,12 @@ def part_changes(old: View, new: View) -> Inside:
         what = "layer"
         is_one_frozen = _has_variables(old) != _has_variables(new)
         is_same_exporter &= not is_one_frozen
+        is_spelled_alike = _is_lowered(old.layers) == _is_lowered(new.layers)
         describe = partial(
             layer_units,
             counts_arrays=is_one_frozen,
-            with_control=is_same_exporter and _is_lowered(old.layers) == _is_lowered(new.layers),
+            with_control=is_same_exporter and is_spelled_alike,
+            is_spelled_alike=is_spelled_alike,
         )
         before = describe(old, old.layers, unknown_leaves(new.layers))
         after = describe(new, new.layers, unknown_leaves(old.layers))

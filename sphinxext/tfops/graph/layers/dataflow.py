@@ -30,6 +30,8 @@ class Dataflow:
         #: The tensors whose values each entry needs. No edge here goes round a loop.
         self.feeds: dict[Entry, list[Edge]] = defaultdict(list)
         self._fed_back: dict[Entry, list[Edge]] = defaultdict(list)
+        #: For each entry of a branch, the tensor that decides whether it runs.
+        self.conditions: dict[Entry, Edge] = {}
         for entry in self.entries:
             if entry not in self.inputs:
                 self._connect(entry)
@@ -81,17 +83,29 @@ class Dataflow:
             if is_loop:
                 returned = owner.blocks[-1].returns[place : place + 1]
                 self._fed_back[argument] = [edge for _, edge in returned]
+        if owner.op in traits.BRANCHES and owner.inputs:
+            inside = (entry for block in owner.blocks for entry in block.entries)
+            self.conditions.update(dict.fromkeys(inside, owner.inputs[0]))
         returns = [edge for block in owner.blocks for _, edge in block.returns]
         return returns if is_loop else [*owner.inputs[:1], *returns]
 
-    def _data(self, results: set[Entry]) -> set[Entry]:
-        def before(entry: Entry) -> list[Entry]:
-            return [edge.source for edge in (*self.feeds[entry], *self._fed_back.get(entry, ()))]
+    def _before(self, entry: Entry) -> list[Entry]:
+        return [edge.source for edge in (*self.feeds[entry], *self._fed_back.get(entry, ()))]
 
-        needed = reach(results, before)
+    def deciding(self) -> set[Entry]:
+        """The data that only chooses a branch. Where a Switch does that, this is no data."""
+
+        def values(entry: Entry) -> list[Entry]:
+            is_branch = entry.op in traits.BRANCHES and entry.blocks and entry.inputs
+            return self._before(entry)[1:] if is_branch else self._before(entry)
+
+        return self.data - reach(self.results, values)
+
+    def _data(self, results: set[Entry]) -> set[Entry]:
+        needed = reach(results, self._before)
         after: dict[Entry, list[Entry]] = defaultdict(list)
         for entry in needed:
-            for source in before(entry):
+            for source in self._before(entry):
                 after[source].append(entry)
         # A table of positions is looked up without any input, and is a layer all the same.
         starts = [
@@ -150,13 +164,14 @@ class Dataflow:
             return [entry]
         return self._port_sources.get(edge) or self.sources.get(entry, [])
 
-    def serving(self, edges: Iterable[Edge]) -> list[Entry]:
+    def serving(self, edges: Iterable[Edge], data: Container[Entry] | None = None) -> list[Entry]:
         """The entries that these tensors are made of, as far as no data goes into them."""
-        found = dict.fromkeys(edge.source for edge in edges if edge.source not in self.data)
+        data = self.data if data is None else data
+        found = dict.fromkeys(edge.source for edge in edges if edge.source not in data)
         pending = [*found][::-1]
         while pending and len(found) < _MAX_SEARCHED:
             for source, _ in self.feeds.get(pending.pop(), ()):
-                if source not in found and source not in self.data:
+                if source not in found and source not in data:
                     found[source] = None
                     pending.append(source)
         return [*found]

@@ -17,8 +17,13 @@ def reading_order(
     A chain of layers stays in one piece, and plain ops that no other layer needs come last.
     """
     owner = {step: layer for layer, own in steps.items() for step in own}
+
+    def earlier(step: Entry) -> list[Entry]:
+        condition = flow.conditions.get(step)
+        return flow.sources[step] + flow.origins(condition) if condition else flow.sources[step]
+
     sources = {
-        layer: {owner.get(it) for step in own for it in flow.sources[step]} - {layer}
+        layer: {owner.get(it) for step in own for it in earlier(step)} - {layer}
         for layer, own in steps.items()
     }
     users = Counter(source for found in sources.values() for source in found)
