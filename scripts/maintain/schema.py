@@ -4,7 +4,7 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2
 from tensorflow.core.framework import api_def_pb2
-from tensorflow.core.protobuf import config_pb2, saved_model_pb2
+from tensorflow.core.protobuf import config_pb2, saved_model_pb2, tensor_bundle_pb2
 from tensorflow.core.util import event_pb2
 
 from sphinxext.tfops.proto.schema import OMITTED_BYTES_FIELD
@@ -30,7 +30,7 @@ def wire_schema() -> bytes:
                 _add_omitted_bytes(next(m for m in message.nested_type if m.name == "ListValue"))
         files[descriptor.name] = file
 
-    for module in (saved_model_pb2, api_def_pb2, event_pb2, config_pb2):
+    for module in (saved_model_pb2, api_def_pb2, event_pb2, config_pb2, tensor_bundle_pb2):
         add(module.DESCRIPTOR)
     file_set = descriptor_pb2.FileDescriptorSet(file=files.values())
     return file_set.SerializeToString(deterministic=True)

@@ -32,7 +32,7 @@ class DamagedError(InputError):
         super().__init__("the file is truncated or damaged; copy or export it again")
 
 
-def _varint(data: bytes, position: int) -> tuple[int, int]:
+def decode_varint(data: bytes, position: int) -> tuple[int, int]:
     if position < len(data) and data[position] < 0x80:
         return data[position], position + 1
     value = shift = 0
@@ -65,12 +65,12 @@ def fields(file: BinaryIO, span: ByteRange, *, lenient: bool = False) -> Iterato
     while position < end:
         file.seek(position)
         header = file.read(_MAX_HEADER_BYTES)
-        tag, used = _varint(header, 0)
+        tag, used = decode_varint(header, 0)
         wire_type = tag & 7
         if wire_type == LENGTH_DELIMITED:
-            length, used = _varint(header, used)
+            length, used = decode_varint(header, used)
         elif wire_type == VARINT:
-            length = _varint(header, used)[1] - used
+            length = decode_varint(header, used)[1] - used
         elif wire_type in (FIXED32, FIXED64):
             length = 4 if wire_type == FIXED32 else 8
         else:

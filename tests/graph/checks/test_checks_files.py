@@ -62,6 +62,16 @@ def test_a_half_copied_model_is_judged_by_check_alone(project, model, check, gon
     assert text_of(project.graph("model", no_diagram=True)) == whole
 
 
+@pytest.mark.parametrize("part", ["index", "data-*"])
+@pytest.mark.parametrize("kept", [0, 60, -1])
+def test_a_file_that_is_cut_short_is_refused(model, check, part, kept):
+    (file,) = model.glob(f"variables/variables.{part}")
+    file.write_bytes(file.read_bytes()[:kept])
+    status, text, document = check(model)
+    assert (status, [it["rule"] for it in document["findings"]]) == (1, ["short-weights"])
+    assert f"'variables/{file.name}'" in text
+
+
 def test_a_graph_that_was_copied_alone_passes(model, check):
     assert check(model)[2]["absent_files"] == []
     for folder in ("variables", "assets"):

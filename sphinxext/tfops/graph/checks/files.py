@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sphinxext.tfops.graph.checks.finding import Finding, fault, listed
+from sphinxext.tfops.graph.checks.finding import Finding, fault, listed, quoted
 from sphinxext.tfops.graph.model import WEB_LOADERS, Format, Graph, Loader
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.walks import reach
 from sphinxext.tfops.graph.wiring import Wired
+from sphinxext.tfops.proto.checkpoints import shard_sizes
+from sphinxext.tfops.proto.wire import DamagedError
 
 _INDEX = "variables.index"
 _SHARD = re.compile(r"variables\.data-\d{5}-of-(\d{5})", re.ASCII)
@@ -49,6 +51,8 @@ def check_files(program: Program, folder: Path) -> Files:
         # Where there is no index, the C++ loader restores nothing and carries on.
         loaders = [Loader.PYTHON] if _INDEX in parts else graph.loaders
         findings.append(_half_copied(variables, loaders))
+    elif restores and (shortage := _shortage(folder / "variables")):
+        findings.append(fault(frozenset(graph.loaders), "short-weights", shortage))
     if assets:
         is_read = _is_read_on_loading(program, assets)
         findings.append(_half_copied(asset_paths, graph.loaders if is_read else ()))
@@ -83,6 +87,21 @@ def _absent_parts(variables: Path) -> Iterator[str]:
     counts = sorted({int(found[1]) for found in map(_SHARD.fullmatch, present) if found})
     sets = ({f"variables.data-{n:05}-of-{count:05}" for n in range(count)} for count in counts)
     yield from min((sorted(it - present) for it in sets), key=len, default=["variables.data-*"])
+
+
+def _shortage(variables: Path) -> str:
+    """Says which file is cut short, as by a broken download or a clone without Git LFS."""
+    try:
+        needed = shard_sizes((variables / _INDEX).read_bytes())
+    except DamagedError:
+        return f"The file 'variables/{_INDEX}' is cut short or damaged; copy it again."
+    for shard, size in sorted(needed.items()):
+        files = sorted(variables.glob(f"variables.data-{shard:05}-of-?????"))
+        # An older export may have left shards of another count.
+        if files and (held := max(file.stat().st_size for file in files)) < size:
+            name = quoted(f"variables/{files[0].name}")
+            return f"The file {name} holds {held:,} bytes, but its index lists {size:,}."
+    return ""
 
 
 def _is_read_on_loading(program: Program, tensors: Iterable[str]) -> bool:
