@@ -20,7 +20,7 @@ from sphinxext.tfops.graph.address import address_of
 from sphinxext.tfops.graph.analysis import Analyses
 from sphinxext.tfops.graph.compat.runtimes import verdicts_on
 from sphinxext.tfops.graph.readers import Origin
-from sphinxext.tfops.graph.views.model import View
+from sphinxext.tfops.graph.views.model import Cost, View
 from sphinxext.tfops.proto.utf8 import file_text, require_utf8
 from sphinxext.tfops.render.content import Line
 from sphinxext.tfops.render.graph.context import GraphContext
@@ -44,8 +44,8 @@ def run(arguments: Namespace) -> Result:
         verdicts = verdicts_on(view, given)
     if view.problem:
         complain(view.problem.about(path))
-    if view.cost and view.cost.total is None and (advice := _to_count_cost(view)):
-        complain(advice)
+    if view.cost and view.cost.total is None:
+        complain(_to_count_cost(view) or _why_uncounted(view.cost))
 
     if arguments.json:
         return json_text({**view_json(view), "runtimes": runtimes_json(verdicts)}), OK
@@ -65,6 +65,12 @@ def run(arguments: Namespace) -> Result:
         return terminal_text(content), OK
     page = _write(arguments.output, standalone_page(path.resolve().name, content))
     return f"{page}\n", OK
+
+
+def _why_uncounted(cost: Cost) -> str:
+    entry = next(entry for entry, count in cost.counts.items() if count is None)
+    place = f"{clipped(entry.op)} {clipped(entry.name)!r}"
+    return f"the multiply-adds have no total, since only a run would tell those of {place}"
 
 
 def _to_count_cost(view: View) -> str:
