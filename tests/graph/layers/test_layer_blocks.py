@@ -96,3 +96,11 @@ def test_a_block_gives_the_shape_that_goes_on_and_not_that_of_its_cache():
     net.op("caches", "Pack", *caches, N="{ i: 2 }")
     top = net.view(outputs=[x, "caches"]).outline.top
     assert [str(block.output.shape) for block in top if block.children] == ["[?,4]", "[?,4]"]
+
+
+def test_post_processing_gives_the_shape_of_the_first_output_that_is_no_count():
+    net = Net(-1, 4)
+    scores = net.op("post/scores", "Sin", net.dense("head", net.x))
+    padding = net.op("post/padding", "Pack", scores, scores, N="{ i: 2 }")
+    count = net.op("post/count", "L2Loss", scores)
+    assert str(net.view(outputs=[count, scores, padding]).outline.top[-1].output.shape) == "[?,4]"

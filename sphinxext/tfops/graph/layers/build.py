@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.layers.find import find_layers
 from sphinxext.tfops.graph.layers.loops import mark_loops
 from sphinxext.tfops.graph.layers.model import Kind, Layer, walk
 from sphinxext.tfops.graph.layers.run import weight_dims
-from sphinxext.tfops.graph.layers.totals import main_output, total_up
+from sphinxext.tfops.graph.layers.totals import first_result, main_output, total_up
 from sphinxext.tfops.graph.layers.weights import share_out_weights
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.model import Block, Cost, Edge, Entry, Parameters, Terminal
@@ -60,7 +60,7 @@ def build_layers(
     mark_loops(shapes, main, top)
     for leaf in leaves:
         leaf.multiply_adds = cost.of(leaf.entries)
-        leaf.output = main_output(leaf.exits) or Edge(leaf.steps[-1], 0)
+        leaf.output = first_result(leaf) or main_output(leaf.exits) or Edge(leaf.steps[-1], 0)
     for layer in reversed([*walk(top)]):
         if layer.children:
             total_up(layer)

@@ -47,3 +47,11 @@ def main_output(exits: Iterable[Exit]) -> Edge | None:
 
     edges = [*dict.fromkeys(edge for edge, _ in exits)]
     return max(reversed(edges), key=rank) if len(edges) > 1 else next(iter(edges), None)
+
+
+def first_result(leaf: Layer) -> Edge | None:
+    """Of plain ops that give several of the model's outputs, the first that is no mere count."""
+    results = [edge for edge, taker in leaf.exits if taker is None]
+    if leaf.kind.is_recognised or len(results) < 2:
+        return None
+    return next((edge for edge in results if len(edge.fact.dims or ()) > 1), None)
