@@ -20,3 +20,10 @@ def test_what_a_loop_only_reads_is_not_called_its_result(tf, project):
     page = project.graph("g.pb", view="model", no_diagram=True)
     assert "the result" not in " ".join(rows(node(page, "step")))
     assert "the result" in " ".join(rows(node(page, "while/body/next")))
+
+
+def test_in_print_the_table_comes_before_any_node(project):
+    towers(2, 3).save(project)
+    project.page("index", project.directive("tf-graph", "g.pb", view="model"))
+    text = (project.build("text").out / "index.txt").read_text("utf-8")
+    assert text.index("Parameters") < text.index("input node")

@@ -39,7 +39,7 @@ def render_graph(
     if view.kind == NODES:
         content.append(Box(chain(render_layers(context), file_nodes(context)), "tf-list"))
     elif view.shows_layers:
-        content.append(Box([*nodes_in_no_layer(context), *render_layers(context)], "tf-list"))
+        content.append(Box([*render_layers(context), *nodes_in_no_layer(context)], "tf-list"))
     if view.lists_nodes:
         content += [*limit_notice(context), render_footer(context)]
     return Box(content, "tf-graph", graph_anchor(context.graph_id))
