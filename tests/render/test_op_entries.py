@@ -276,3 +276,15 @@ def test_an_op_that_only_go_defines_claims_no_more_than_go_shows(project):
     build = project.build()
     assert build.warnings == []
     assert not build.page().select(".tf-finding")
+
+
+def test_calls_have_gradients_and_a_default_kernel_is_called_a_fallback(project):
+    project.page("index", project.directive("tf-ops", "*PartitionedCall Identity"))
+    page = project.build().page()
+    for op in ("PartitionedCall", "StatefulPartitionedCall"):
+        text = text_of(page.find(id=f"op-{op}"))
+        assert "Has a gradient if the function that it calls has one" in text
+        assert "minimum length 0" not in text
+    assert "No gradient is registered" in text_of(page.find(id="op-TPUPartitionedCall"))
+    kernels = "Kernels: CPU, GPU, TPU_SYSTEM, a fallback for any device, XLA on CPU"
+    assert kernels in text_of(page.find(id="op-Identity"))

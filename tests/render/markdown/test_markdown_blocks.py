@@ -11,6 +11,7 @@ from sphinxext.tfops.render.content import (
     Table,
     TableRow,
     code,
+    plain_text,
 )
 from sphinxext.tfops.render.markdown import MAX_LENGTH, markdown_blocks
 
@@ -191,3 +192,8 @@ def test_line_endings_and_control_characters():
 def test_text_past_the_limit_is_shown_as_it_stands():
     text = "*a*" * MAX_LENGTH
     assert blocks(text) == [Code(text)]
+
+
+def test_a_sentence_goes_on_after_code_without_its_comma():
+    *_, last = blocks("Given\n```\n[1, 2]\n```\n, it gives three.")
+    assert plain_text(last.content) == "it gives three."
