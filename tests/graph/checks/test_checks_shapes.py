@@ -71,6 +71,7 @@ HIDDEN = X + flag("false") + choice("y", "flag") + library(function(), function(
 SOME_ROWS = node(
     "rows", "PlaceholderWithDefault", "x", dtype=FLOAT, shape=f"shape {{ {sizes(-1, 3)} }}"
 )
+THREE = f"shape {{ {sizes(3)} }} "
 HANDLE = node("v", "VarHandleOp", dtype=FLOAT, shape=f"shape {{ {sizes(2)} }}")
 
 FAULTS = {
@@ -103,6 +104,13 @@ FAULTS = {
     "stated, once for a whole chain": (
         *(REFUSED, "output-shapes"),
         X + neg("y", "x", **stating(5, 3)) + neg("out", "y", **stating(5, 3)),
+    ),
+    "stated as TensorFlow 1 did for a gradient's unused outputs": (
+        *(REFUSED, "output-shapes"),
+        floats("x", 1, 2, 2, 3) + floats("v", 3)
+        + node("out", "FusedBatchNormGrad", *"xxvvv", T=FLOAT, _output_shapes=(
+            f"list {{ shape {{ unknown_rank: true }} {THREE * 4} }}"
+        )),
     ),
     "stated for a call": (REFUSED, "output-shapes", X + call(**stating(7)) + library(function())),
     "a list's element shape": (

@@ -9,6 +9,7 @@ from sphinxext.tfops.graph.model import Node
 from sphinxext.tfops.graph.ops.loaders import LENIENT_KERNELS
 from sphinxext.tfops.graph.program import Program
 from sphinxext.tfops.graph.shapes.call import Call, Misfit
+from sphinxext.tfops.graph.shapes.importing import misstates_an_empty_output
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.wiring import Wired
 
@@ -20,7 +21,8 @@ def shape_faults(reach: Reach, shapes: Shapes) -> Iterator[Verdict]:
     program = reach.program
     calls = [*_every_use(shapes, untaken=True)]
     # A loader goes by a variable's declared shape, even if an assignment changes it.
-    if not any(call.misfits or call.misfit_arguments or call.resized for call in calls):
+    is_suspect = any(call.misfits or call.misfit_arguments or call.resized for call in calls)
+    if not (is_suspect or any(map(misstates_an_empty_output, program.graph.all_nodes()))):
         return
     refused = set()
     for loaders, call in reach.imports:

@@ -48,6 +48,11 @@ TYPED_ACCESSES = traits.PARTIAL_READS | ops(
 )
 #: Their shape functions refuse shapes that their kernels take.
 LENIENT_KERNELS = frozenset({traits.ASSIGN, traits.OPTIONAL_PLACEHOLDER})
+#: Op → the outputs that its shape function calls empty vectors, whatever a run gives. TensorFlow 1
+#: stated other shapes for them, and so many of its training graphs no longer load.
+EMPTY_ON_IMPORT = dict.fromkeys(
+    ops("FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3"), (3, 4)
+)
 #: Their shape functions may say less of their outputs than our rules do, or something wrong.
 _LESS_KNOWN = ops(
     """

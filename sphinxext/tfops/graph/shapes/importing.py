@@ -62,6 +62,8 @@ class Import:
             return []
         if node.op == loaders.LOOP_ENTRY and wired.attr("is_constant") is not True:
             facts = [fact._replace(dims=None) for fact in facts]
+        if empty := loaders.EMPTY_ON_IMPORT.get(node.op):
+            facts = [Fact((0,)) if port in empty else fact for port, fact in enumerate(facts)]
         has_value = _has_value(call, wired)
         holds = node.op == traits.HANDLE or node.op in loaders.HANDLE_CARRIERS
         return [
@@ -82,6 +84,13 @@ class Import:
             self._entered[key] = self._run(self._program.body(function), arguments, is_graph=False)
             self._active.discard(function)
         return [fact._replace(value=None) for fact in self._entered[key].results()]
+
+
+def misstates_an_empty_output(node: Node) -> bool:
+    """A fault that only a loader's inference finds."""
+    ports = loaders.EMPTY_ON_IMPORT.get(node.op)
+    stated = enumerate(_shapes(node, "_output_shapes")) if ports else ()
+    return any(port in (ports or ()) and shape.dims != (0,) for port, shape in stated)
 
 
 def _shapes(node: Node, attr: str) -> list[Shape]:
