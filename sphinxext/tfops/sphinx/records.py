@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sphinxext.tfops.cache import Fingerprint
 from sphinxext.tfops.sphinx.bodies import Body
 
 #: How to list the files behind a path: as a source of ops, as a graph, or the path itself.
@@ -69,7 +68,7 @@ class Page:
     nodes: dict[int, dict[str, str]] | None = None
     #: Place in `graphs` → the run of Python code that the page shows.
     run_ids: dict[int, str] = field(default_factory=dict)
-    inputs: dict[tuple[InputKind, Path], Fingerprint] = field(default_factory=dict)
+    inputs: dict[tuple[InputKind, Path], str] = field(default_factory=dict)
     #: Something couldn't be read, so the next build tries again and warns again.
     has_failed: bool = False
 

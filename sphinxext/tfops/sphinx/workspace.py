@@ -11,7 +11,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.logging import get_node_location
 
-from sphinxext.tfops.cache import Fingerprint, fingerprint
+from sphinxext.tfops.cache import digest, fingerprint
 from sphinxext.tfops.child import tensorflow_files
 from sphinxext.tfops.errors import InputError
 from sphinxext.tfops.registry.model import Source
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from sphinxext.tfops.render.content import Box
 
 
-def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
+def input_fingerprint(kind: InputKind, path: Path) -> str:
+    """A digest, since the environment may be published, and an event file is named after a host."""
     files = [path]
     with suppress(InputError, OSError):
         if kind == "source":
@@ -37,7 +38,7 @@ def input_fingerprint(kind: InputKind, path: Path) -> Fingerprint:
             from sphinxext.tfops.graph.readers.locate import candidate_files
 
             files = candidate_files(path)
-    return fingerprint(files)
+    return digest(fingerprint(files))
 
 
 def real_path(path: Path) -> Path:
@@ -72,11 +73,11 @@ class Workspace:
         self.diffs: dict[str, Box] = {}
 
     @cached_property
-    def fingerprint(self) -> Fingerprint:
+    def fingerprint(self) -> str:
         """Of all that every page's ops depend on."""
-        marks = (input_fingerprint("source", path) for _, path in self._configured)
+        marks = [input_fingerprint("source", path) for _, path in self._configured]
         installed = tensorflow_files() if self.config.tfops_installed_prose else []
-        return (*fingerprint(installed), *(mark for one in marks for mark in one))
+        return digest((fingerprint(installed), marks))
 
     def _laid_over(
         self, below: Registry, paths: Sequence[Path]

@@ -231,3 +231,14 @@ def test_a_parse_error_gives_the_cause_but_no_value(tmp_path, capsys, value, cau
     shown = shown_by_cli(tmp_path, capsys, one_node("A", k=value) if is_text else as_json)
     assert cause in shown
     assert "zebra" not in shown
+
+
+def test_the_host_in_an_event_files_name_is_in_no_file_of_the_build(tf, project):
+    logs = project.source / "logs"
+    with tf.Graph().as_default() as graph:
+        tf.negative(tf.compat.v1.placeholder("float32", [2]))
+        tf.compat.v1.summary.FileWriter(str(logs), graph, filename_suffix=".adas-laptop").close()
+    project.graph("logs", no_diagram=True)
+    built = [it for it in project.root.rglob("*") if it.is_file() and logs not in it.parents]
+    assert any(it.name == "environment.pickle" for it in built)
+    assert [it for it in built if b"adas-laptop" in it.read_bytes()] == []
