@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sphinxext.tfops.graph.ops.layer_parts import DIVIDES
 from sphinxext.tfops.graph.ops.training import (
     ARITHMETIC,
     CROSS_ENTROPY,
@@ -251,6 +252,8 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
         wired = by_name[end.node]
         name, op = wired.node.name, wired.node.op
         earlier = [one for one in wired.inputs if by_name.get(one.node) in learned]
+        if len(earlier) == 2 and _is_share_of_a_sum(flow, wired):
+            del earlier[1]
         is_guard = op in GUARDS and taker.node.op in LOGARITHMS
         # BERT's last layer and its bias are in the scope "loss".
         if len(earlier) != 1 or LAYERS.search(op) or has_weight(flow, wired):
@@ -262,6 +265,14 @@ def _unguarded(flow: Flow, taker: Wired, end: Endpoint, learned: set[Wired]) -> 
             break
         (end,) = earlier
     return end
+
+
+def _is_share_of_a_sum(flow: Flow, wired: Wired) -> bool:
+    """A cross entropy may first make sure that the probabilities add up to one."""
+    match flow.inputs[wired]:
+        case [part, whole] if wired.node.op in DIVIDES and whole.node.op in REDUCTIONS:
+            return part in flow.inputs[whole]
+    return False
 
 
 def has_weight(flow: Flow, wired: Wired) -> bool:
