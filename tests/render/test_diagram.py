@@ -178,3 +178,15 @@ def test_a_box_leaves_out_a_shape_that_tells_no_size(project):
         graph.graph_def.node[0].attr["shape"].shape.dim.add(size=-1)
     graph.add("Sin", "x", name="wave")
     assert boxes(drawn(project, graph))[:2] == ["x:0 · input · float32[?,?,?,?]", "wave · Sin"]
+
+
+def test_a_kernel_is_told_once(project):
+    graph = Wiring()
+    sizes = graph.add("Shape", "x", name="up/Shape")
+    kernel = graph.weight("up/kernel", 2, 2, 4, 4)
+    graph.add("Conv2DBackpropInput", sizes, kernel, "x", name="up/conv2d_transpose")
+    graph.graph_def.node[-1].attr["strides"].list.i.extend([1, 2, 2, 1])
+    graph.graph_def.node[-1].attr["padding"].s = b"SAME"
+    project.configure(suppress_warnings=["tfops.invalid"])
+    box = boxes(drawn(project, graph))[1]
+    assert ("Conv2DTranspose" in box, box.count("2×2")) == (True, 1)

@@ -116,3 +116,10 @@ def test_a_label_before_an_index_reaches_latex(project):
     project.page("index", ".. _ops:", project.directive("tf-op-index", "Neg"))
     source = (project.build("latex").out / "test.tex").read_text("utf-8")
     assert source.count(r"\label{\detokenize{index:ops}}") == 1
+
+
+def test_a_long_name_with_underscores_stays_within_the_page(project):
+    name = "_".join(["tensorarrayunstack_tensorlistfromtensor"] * 3)
+    project.write("g.pbtxt", f'node {{ name: "{name}" op: "NoOp" }}')
+    project.page("index", project.directive("tf-graph", "g.pbtxt", view="nodes"))
+    assert not re.search(r"Overfull \\hbox \(\d\d", project.build("latex").typeset())

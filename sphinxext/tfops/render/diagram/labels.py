@@ -85,7 +85,12 @@ def _kind_text(layer: Layer) -> str:
     text = str(layer.kind)
     weighted = (leaf for leaf in layer.leaves() if leaf.weights or leaf.shares_with)
     kernels = {dict(leaf.kind.settings).get("kernel") for leaf in weighted} - {None}
-    if len(kernels) == 1 and "kernel" not in text and f"D {(kernel := kernels.pop())}" not in text:
+    is_told = any(name.startswith("kernel") for name, _ in layer.kind.settings)
+    if (
+        len(kernels) == 1
+        and not is_told
+        and f" {(kernel := kernels.pop())}," not in text.replace(")", ",")
+    ):
         return f"{text}, kernel {kernel}"
     return text
 

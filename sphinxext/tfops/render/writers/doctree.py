@@ -40,6 +40,8 @@ _INLINE_NODES = {
 }
 _LONG_NAME = re.compile(r"_*[A-Za-z0-9]{27,}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+#: Sphinx lets code break only after a few marks, and an underscore is not among them.
+_LONG_RUN = re.compile(r"[^ .,;?!/]{50}")
 #: In a narrow column: at a hump, after a separator, and within a run that has neither.
 _NARROW_BREAK = re.compile(r".{1,16}?(?:[a-z](?=[A-Z][a-z])|[_/-]|$)|.{1,8}", re.DOTALL)
 #: Their own tables cut names apart, can't align numbers, or have no cell across the columns.
@@ -241,6 +243,9 @@ class DoctreeWriter:
         may_break = isinstance(content, str) and _LONG_NAME.fullmatch(content)
         return tag == "span" and not (link and link.uri) and not may_break
 
+    def is_too_wide(self, code: str) -> bool:
+        return self.is_narrow or ("_" in code and _LONG_RUN.search(code) is not None)
+
     def breakable(self, parts: Iterable[str]) -> list[nodes.Node]:
         """LaTeX won't break a long name by itself, and lets it run out of its column."""
         first, *others = map(self.inline, parts)
@@ -254,7 +259,7 @@ class DoctreeWriter:
         content, _, link, tag = inline
         if not isinstance(content, str):
             children = self.inlines(content)
-        elif self.format == "latex" and self.is_narrow and tag == "code" and content:
+        elif self.format == "latex" and tag == "code" and content and self.is_too_wide(content):
             children = self.breakable(_NARROW_BREAK.findall(content))
         elif self.format == "latex" and _LONG_NAME.fullmatch(content):
             children = self.breakable(_HUMP.split(content))
