@@ -197,3 +197,24 @@ def test_the_message_for_a_keras_file_has_a_body_that_loads_it(tf, project, path
     (warning,) = project.build().warnings
     body = warning.partition("with this body: ")[2].removesuffix(" [tfops.unreadable]")
     assert "8 parameters" in project.graph(body=body, python=True, view="summary").get_text()
+
+
+def test_open_sizes_are_filled_so_that_the_model_runs(tf, project, run):
+    def saved(name, function, *dims):
+        traced = tf.function(function).get_concrete_function(tf.TensorSpec(dims))
+        project.write(name, traced.graph.as_graph_def().SerializeToString())
+        return name
+
+    def frames(wave):
+        return tf.nn.conv1d(wave[..., None], tf.ones([400, 1, 2]), 160, "VALID")
+
+    assert run(saved("wave.pb", frames, None, None))[0].shape == (1, 98, 2)
+    assert run(saved("fixed.pb", lambda x: tf.reshape(x, [32, 2, 2]), None, 4))[0].shape[0] == 32
+    assert code_of(project, saved("odd.pb", lambda x: tf.reshape(x, [1, 7]), 1, None)) is None
+
+
+def test_a_function_that_was_saved_by_itself_with_what_it_captures(tf, project, run):
+    offset = tf.constant([1.0, 2.0])
+    function = tf.function(lambda x: x + offset, [tf.TensorSpec([2])], autograph=False)
+    tf.saved_model.save(function.get_concrete_function(), str(project.source / "bare"), {})
+    assert run("bare").numpy().tolist() == [1, 2]

@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> Result:
 def _why_uncounted(cost: Cost) -> str:
     entry = next(entry for entry, count in cost.counts.items() if count is None)
     place = f"{clipped(entry.op)} {clipped(entry.name)!r}"
-    return f"the multiply-adds have no total, since only a run would tell those of {place}"
+    return f"the multiply-adds have no total, since the file doesn't tell those of {place}"
 
 
 def _to_count_cost(view: View) -> str:

@@ -3,7 +3,7 @@
 import pytest
 from projects import rows, text_of
 
-MEASURE = "(a loss or metric)"
+MEASURE = "(a loss, metric or summary)"
 
 
 @pytest.fixture
@@ -193,3 +193,12 @@ def test_a_last_layer_in_a_scope_named_loss_gives_the_prediction(project, v1):
         loss = -v1.reduce_sum(feed(v1, "labels", 2) * v1.nn.log_softmax(logits))
     train(v1, loss)
     assert guess(project, v1)[1] == ["loss/Softmax"]
+
+
+def test_a_loss_that_normalises_the_probabilities_again_is_not_the_model(project, v1):
+    probabilities = v1.nn.softmax(dense(v1, feed(v1, "x"), "head"), name="probabilities")
+    with v1.name_scope("Crossentropy"):
+        shares = probabilities / v1.reduce_sum(probabilities, 1, keepdims=True)
+        logarithms = v1.log(v1.clip_by_value(shares, 1e-9, 1.0))
+    train(v1, -v1.reduce_sum(feed(v1, "y") * logarithms))
+    assert guess(project, v1) == (["x"], ["probabilities"], ["goal"])

@@ -182,7 +182,7 @@ def test_a_training_graph_has_its_prediction_first_and_no_housekeeping(project, 
     assert rows(page, ".tf-header .tf-terminal") == [
         "input x:0 float32[?,4]",
         "outputs h:0 float32[?,2]",
-        "e:0 float32[] (a loss or metric)",
+        "e:0 float32[] (a loss, metric or summary)",
     ]
     assert node_names(page) == ["x", "matmul", "h"]
     assert "10 parameters" in text_of(page)

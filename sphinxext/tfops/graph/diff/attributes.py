@@ -3,8 +3,9 @@
 import re
 
 from sphinxext.tfops.graph.diff.units import Trait, Traits
-from sphinxext.tfops.graph.ops import layer_parts, privacy
+from sphinxext.tfops.graph.ops import layer_parts, privacy, traits
 from sphinxext.tfops.graph.views.model import Entry, View
+from sphinxext.tfops.graph.views.tables import table_identity
 from sphinxext.tfops.registry.signature import governing_attrs
 from sphinxext.tfops.values import Func, Tensor
 
@@ -46,4 +47,16 @@ def attributes_of(view: View, entry: Entry) -> Traits:
         )
         value = compared(value) if isinstance(value, Tensor) else value
         found[entry.op, name] = Trait(value, is_private)
+    return found
+
+
+def table_traits(view: View, entry: Entry) -> Traits:
+    """Nothing unless the entry is a table whose keys the graph holds."""
+    if not traits.TABLES.match(entry.op) or not (table := view.tables.get(table_identity(entry))):
+        return {}
+    found = {("", "table size"): Trait(table.entries)}
+    for name, tensor in zip(("table keys", "table values"), table.contents, strict=True):
+        if tensor:
+            is_private = tensor.dtype == "string"
+            found["", name] = Trait(Tensor(tensor.dtype, tensor.shape, tensor.head), is_private)
     return found

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
+from sphinxext.tfops.graph.diff.features import feature_changes
 from sphinxext.tfops.graph.diff.model import Change, Difference, Renames, Side, end_name, remark
 from sphinxext.tfops.graph.diff.units import without_counters
 from sphinxext.tfops.graph.model import Port
+from sphinxext.tfops.graph.ops.decoders import Feature
+from sphinxext.tfops.graph.views.encodings import encoding_of
 from sphinxext.tfops.graph.views.functions import saved_functions
 from sphinxext.tfops.graph.views.interface import real_signatures
 from sphinxext.tfops.graph.views.model import MEASURE, OPTIONAL, Terminal
@@ -30,6 +33,8 @@ class _Interface(NamedTuple):
     inputs: dict[str, _End]
     outputs: dict[str, _End]
     method: str = ""
+    #: By input. They are known only of the signature whose layers are compared.
+    features: Mapping[str, Sequence[Feature]] = {}
 
     def identity(self) -> Hashable:
         return frozenset(self.inputs.items()), frozenset(self.outputs.items()), self.method
@@ -65,7 +70,10 @@ def _interfaces(side: Side, only: str) -> dict[str, _Interface]:
         found[name] = _Interface(inputs, outputs)
     if view := side.offer:
         method = found[view.signature].method if view.signature in found else ""
-        found[view.signature] = _Interface(_ends(view.inputs), _ends(view.outputs), method)
+        features = {end_name(one): encoding_of(one).features for one in view.inputs}
+        found[view.signature] = _Interface(
+            _ends(view.inputs), _ends(view.outputs), method, features
+        )
     return {name: one for name, one in found.items() if name == only or not only}
 
 
@@ -120,6 +128,10 @@ def _end_changes(old: _Interface, new: _Interface, renames: Renames) -> list[Cha
     # An input that takes any batch size gives outputs of any batch size.
     is_freer = any(it.change == "changed" and not it.is_breaking for it in changes)
     changes += _side_changes("output", old.outputs, new.outputs, renames, is_freer=is_freer)
+    for name, before in old.features.items():
+        now = name if name in new.features else renames.get(("input", name), "")
+        if before and (after := new.features.get(now)):
+            changes += feature_changes(now, before, after)
     return changes
 
 

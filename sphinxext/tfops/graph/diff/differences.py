@@ -153,4 +153,7 @@ def _without_shared(constants: Difference) -> Difference:
     lost, gained = ([it for it in side if repr(it) not in shared] for side in (old, new))
     if len(lost) == len(gained) == 1:
         return constants._replace(subject="constant", old=lost[0], new=gained[0])
+    if shared and len(lost) + len(gained) == 1:
+        before, after = (side[0] if side else "none" for side in (lost, gained))
+        return constants._replace(subject="constant", old=before, new=after)
     return constants

@@ -10,6 +10,7 @@ from sphinxext.tfops.graph.diff.attributes import (
     attributes_of,
     commutes,
     compared,
+    table_traits,
 )
 from sphinxext.tfops.graph.diff.units import Insides, Trait, Unit, connected, ports_taken
 from sphinxext.tfops.graph.layers.activations import activation_of
@@ -201,6 +202,9 @@ class _Describer:
                 named.add(edge)
                 held.named["", name].append(Trait(numbers[0] if len(numbers) == 1 else numbers))
         for entry in serving(edge for edge in step.inputs if edge not in named):
+            if traits.TABLES.match(entry.op):
+                yield from (contents := table_traits(self._view, entry)).items()
+                held.lacks_values |= not contents
             tensor = entry.wired.constant if entry.wired else None
             if not (entry.wired and tensor) or entry in self._weights:
                 continue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sphinxext.tfops.graph.diff.attributes import attributes_of, commutes
+from sphinxext.tfops.graph.diff.attributes import attributes_of, commutes, table_traits
 from sphinxext.tfops.graph.diff.units import Unit, connected, ports_taken
 from sphinxext.tfops.graph.layers.model import Kind
 from sphinxext.tfops.graph.ops import layer_parts, privacy
@@ -27,6 +27,7 @@ def node_units(view: View) -> list[Unit]:
         is_secret = entry.wired is not None and entry.wired.node in secrets
         for key, trait in {} if _is_message(entry) else attributes_of(view, entry).items():
             unit.traits[key] = trait._replace(is_private=trait.is_private or is_secret)
+        unit.traits |= table_traits(view, entry)
 
     def connect(unit: Unit, edges: Iterable[Edge]) -> None:
         # A loop's variable stands for what it starts as.

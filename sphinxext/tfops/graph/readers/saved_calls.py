@@ -20,12 +20,14 @@ def saved_calls(graph: Any, functions: Mapping[str, SavedFunction]) -> dict[str,
     def children(number: int) -> dict[str, int]:
         return {child.local_name: child.node_id for child in graph.nodes[number].children}
 
+    # A function that was saved by itself is the root, and is called as it is.
+    is_object = any(root.HasField("user_object") for root in graph.nodes[:1])
     calls = {}
     for path, function in functions.items():
         # A name with a dot in it, or an argument that has no literal.
         with suppress(LookupError):
             steps, number = [], 0
-            for name in path.partition("~")[0].split(".") if children(0) else ():
+            for name in path.partition("~")[0].split(".") if is_object else ():
                 holder = graph.nodes[number].user_object.identifier
                 if holder in _SEQUENCES and name.isdecimal() and len(name) < 10:
                     steps.append(Step(int(name), True))

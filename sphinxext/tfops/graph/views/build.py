@@ -157,6 +157,7 @@ class _Builder:
             dict.fromkeys(everything),
             Outline(),
             problem=self.problem,
+            needed=needed,
         )
         return view if traced is None else self._measured(view, trace, traced, needed)
 

@@ -1,11 +1,10 @@
 """What a string input must hold, as told by the op that decodes it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sphinxext.tfops.graph.ops.decoders import ENCODINGS, EXAMPLE, Feature, features_of
 from sphinxext.tfops.graph.views.model import Edge, Entry, Terminal
-from sphinxext.tfops.values import Element
+from sphinxext.tfops.values import Tensor
 
 
 class Encoding(NamedTuple):
@@ -42,8 +41,8 @@ def _decoders(terminal: Terminal) -> list[Entry]:
 
 
 def _features(parser: Entry) -> list[Feature]:
-    def constant(position: int) -> Sequence[Element]:
+    def constant(position: int) -> Tensor | None:
         wired = parser.inputs[position].source.wired if position < len(parser.inputs) else None
-        return wired.constant.head if wired and wired.constant else ()
+        return wired.constant if wired else None
 
     return [*features_of(parser.wired, constant)] if parser.wired else []

@@ -1,6 +1,6 @@
 """A view: the nodes of a graph as a page presents them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +15,7 @@ from sphinxext.tfops.graph.shapes.call import Call, Route
 from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.options import VIEWS
-from sphinxext.tfops.values import DType, Shape, text_of
+from sphinxext.tfops.values import DType, Shape, Tensor, text_of
 
 if TYPE_CHECKING:
     from sphinxext.tfops.graph.layers.build import Layers
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 SUMMARY, LAYERS, MODEL, NODES = VIEWS
 #: The remark on an output that measures the model.
-MEASURE = "a loss or metric"
+MEASURE = "a loss, metric or summary"
 #: The remark on an input that has a default.
 OPTIONAL = "optional"
 #: The remark on an input that only other parts of the graph take.
@@ -249,6 +249,8 @@ class Table(NamedTuple):
     entries: int
     #: None when its strings weren't measured.
     bytes: int | None
+    #: Its keys and its values, as far as they are constants.
+    contents: tuple[Tensor | None, Tensor | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -279,7 +281,10 @@ class View:
     problem: InputError | None = None
     #: Top-level nodes that only pass on what another entry computes.
     aliases: dict[str, Entry] = field(default_factory=dict)
-    tables: Sequence[Table] = ()
+    #: The nodes that the outputs depend on.
+    needed: Container[Wired] = ()
+    #: By `table_identity`.
+    tables: Mapping[Hashable, Table] = field(default_factory=dict)
     # These are None when calls expand too far to follow them.
     parameters: Parameters | None = None
     cost: Cost | None = None

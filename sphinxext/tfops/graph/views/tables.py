@@ -9,13 +9,14 @@ from sphinxext.tfops.graph.views.model import Entry, Table
 from sphinxext.tfops.graph.views.trace import ExpansionError, Trace
 from sphinxext.tfops.graph.wiring import Endpoint, Wired
 from sphinxext.tfops.proto.tensors import element_bytes
+from sphinxext.tfops.values import Tensor
 
 
-def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
+def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> dict[Hashable, Table]:
     """Those whose keys the graph holds. Others are filled from an asset or a checkpoint."""
     used = {table_identity(entry) for entry in entries if traits.TABLES.match(entry.op)}
     if not used:
-        return []
+        return {}
     program, trace = shapes.program, Trace(shapes, ())
     try:
         for wired in program.main.nodes:
@@ -23,7 +24,7 @@ def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
                 trace.edge(Endpoint(wired.node.name, 0))
         filling = trace.finish()
     except ExpansionError:
-        return []
+        return {}
     tables = {}
     for entry in filling:
         if entry.op in traits.TABLE_FILLS and len(entry.inputs) == 3:
@@ -31,10 +32,11 @@ def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> list[Table]:
             given = (edge.shape for edge in entry.inputs[1:])
             count = next((shape.dims[0] for shape in given if shape and shape.dims), -1)
             if table_identity(table) in used and count > 0:
-                sizes = _bytes(keys), _bytes(values)
+                contents = _constant(keys), _constant(values)
+                sizes = [*map(_bytes, contents)]
                 total = None if None in sizes else sum(filter(None, sizes))
-                tables[table_identity(table)] = Table(count, total)
-    return [*tables.values()]
+                tables[table_identity(table)] = Table(count, total, contents)
+    return tables
 
 
 def table_identity(table: Entry) -> Hashable:
@@ -49,9 +51,12 @@ def fills_a_table(program: Program, wired: Wired) -> bool:
     )
 
 
-def _bytes(source: Entry) -> int | None:
+def _constant(source: Entry) -> Tensor | None:
+    return source.wired.constant if source.wired else None
+
+
+def _bytes(constant: Tensor | None) -> int | None:
     """What the file spends on keys or values: nothing on those that it computes."""
-    constant = source.wired.constant if source.wired else None
     if constant is None:
         return 0
     if width := element_bytes(constant.dtype):

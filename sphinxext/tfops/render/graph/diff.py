@@ -153,4 +153,5 @@ def _remarks(diff: Diff) -> Iterator[str]:
     offered = {*real_signatures(diff.new.graph)}
     if view and view.signature and len(offered) > 1 and offered != _KERAS_SIGNATURES:
         yield f"The layers compared are those of {clipped(view.signature)}."
-    yield "The weights’ values are not compared."
+    has_assets = any(side.graph.loading.asset_files for side in (diff.old, diff.new))
+    yield f"The weights’ values {'and the asset files ' if has_assets else ''}are not compared."

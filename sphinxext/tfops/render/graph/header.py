@@ -1,6 +1,6 @@
 """The top of a graph's page: what a caller needs, then one fold with the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sphinxext.tfops.graph.model import Format
 from sphinxext.tfops.graph.views.interface import real_signatures
@@ -132,10 +132,10 @@ def _size(context: GraphContext) -> str:
     if (cost := context.view.cost) and cost.total:
         most = "up to " if cost.is_most else ""
         text += f"; {most}{rounded_count(cost.total)} multiply-adds for one example"
-    return f"{text}; {_tables(context.view.tables)}" if context.view.tables else text
+    return f"{text}; {_tables(context.view.tables.values())}" if context.view.tables else text
 
 
-def _tables(tables: Sequence[Table]) -> str:
+def _tables(tables: Collection[Table]) -> str:
     entries = sum(table.entries for table in tables)
     text = f"{counted(len(tables), 'lookup table')} of {entries:,} "
     text += "entry" if entries == 1 else "entries"

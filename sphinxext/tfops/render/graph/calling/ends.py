@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.views.encodings import encoding_of
 from sphinxext.tfops.graph.views.model import MEASURE, UNUSED, Terminal, View
-from sphinxext.tfops.graph.views.trial_shapes import fitting_shape
+from sphinxext.tfops.graph.views.trial_shapes import Filling, fitting_shape, fitting_sizes
 from sphinxext.tfops.render.graph.calling.samples import NoCodeError
 from sphinxext.tfops.render.graph.context import GraphContext
 from sphinxext.tfops.values import Shape
@@ -47,3 +47,10 @@ def stand_in_shape(context: GraphContext) -> Shape | None:
     if unranked and shape is None:
         raise NoCodeError
     return shape
+
+
+def filling_of(context: GraphContext) -> Filling:
+    filling = fitting_sizes(context.analysis.shapes, context.view, [*must_be_fed(context.view)])
+    if filling is None:
+        raise NoCodeError
+    return filling

@@ -7,6 +7,7 @@ from sphinxext.tfops.graph.views.model import Terminal
 from sphinxext.tfops.registry.tfjs import executor
 from sphinxext.tfops.render.graph.calling import samples
 from sphinxext.tfops.render.graph.calling.ends import (
+    filling_of,
     has_rank,
     listed,
     must_be_fed,
@@ -18,11 +19,11 @@ from sphinxext.tfops.render.graph.context import GraphContext
 
 
 def javascript_lines(context: GraphContext, address: Address) -> Iterator[str]:
-    view, stand_in = context.view, stand_in_shape(context)
+    view, stand_in, filling = context.view, stand_in_shape(context), filling_of(context)
 
     def value(terminal: Terminal) -> str:
         name = samples.type_name(terminal.dtype)
-        sizes = sizes_for(terminal.shape if has_rank(terminal) else stand_in)
+        sizes = sizes_for(terminal.shape if has_rank(terminal) else stand_in, filling)
         if name == "string":
             return f'tf.fill({sizes}, "text")'
         kind = "int32" if "int" in name else "bool" if name == "bool" else ""

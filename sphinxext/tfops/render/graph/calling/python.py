@@ -11,8 +11,10 @@ from sphinxext.tfops.graph.saved import Spec
 from sphinxext.tfops.graph.saved_calls import Argument
 from sphinxext.tfops.graph.views.encodings import encoding_of
 from sphinxext.tfops.graph.views.model import Edge, Terminal
+from sphinxext.tfops.graph.views.trial_shapes import Filling
 from sphinxext.tfops.render.graph.calling import samples
 from sphinxext.tfops.render.graph.calling.ends import (
+    filling_of,
     has_rank,
     listed,
     must_be_fed,
@@ -35,6 +37,7 @@ class PythonCall:
         #: The lines that make encoded inputs.
         self.setup: list[str] = []
         self.stand_in = stand_in_shape(context)
+        self.filling = filling_of(context)
 
     def lines(self) -> list[str]:
         view, needs = self.view, self.context.analysis.needs
@@ -80,7 +83,7 @@ class PythonCall:
 
     def value(self, terminal: Terminal, sample: _Sample) -> str:
         shape = terminal.shape if has_rank(terminal) else self.stand_in
-        sizes, text = sizes_for(shape), '"text"'
+        sizes, text = sizes_for(shape, self.filling), '"text"'
         if (encoding := encoding_of(terminal)).name:
             text = f"encoded_{len(self.setup)}" if self.setup else "encoded"
             self.setup += [*samples.encoded(encoding, text), ""]
@@ -142,7 +145,7 @@ class PythonCall:
             case Spec(kind="") if key in terminals:
                 return self.value(terminals[key], samples.tensor)
             case Spec():
-                return _from_spec(value)
+                return _from_spec(value, self.filling)
             case dict():
                 pairs = (
                     f"{quoted(name)}: {self.argument(item, terminals, f'{key}.{name}')}"
@@ -181,7 +184,7 @@ class PythonCall:
         ports = self.graph.signatures.get(self.view.signature)
         kinds = {port.key: port.kind for port in ports.inputs} if ports else {}
         for one in must_be_fed(self.view):
-            kind, sizes = kinds.get(one.key), sizes_for(one.shape)
+            kind, sizes = kinds.get(one.key), sizes_for(one.shape, self.filling)
             if kind == "sparse":
                 sizes = sizes or [1, 1]
                 values = [str([[0] * len(sizes)]), samples.array(one.dtype, [1]), str(sizes)]
@@ -228,12 +231,12 @@ class PythonCall:
                 yield f"saver.restore(session, {quoted(self.address.path.removesuffix('.meta'))})"
 
 
-def _from_spec(spec: Spec) -> str:
-    dense = samples.tensor(spec.dtype, sizes_for(spec.shape))
+def _from_spec(spec: Spec, filling: Filling) -> str:
+    sizes = sizes_for(spec.shape, filling)
+    dense = samples.tensor(spec.dtype, sizes)
     if spec.kind == "sparse":
         return f"tf.sparse.from_dense({dense})"
     if spec.kind == "ragged":
-        sizes = sizes_for(spec.shape)
         value = samples.tensor(spec.dtype, [1, *sizes[spec.tensors :]])
         splits = [[0, 1]] * (spec.tensors - 1)
         return f"tf.RaggedTensor.from_nested_row_splits({value}, {splits})"

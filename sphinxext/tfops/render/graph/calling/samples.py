@@ -7,12 +7,11 @@ from collections.abc import Iterator, Mapping
 from sphinxext.tfops.graph.ops import decoders
 from sphinxext.tfops.graph.ops.privacy import is_private_name
 from sphinxext.tfops.graph.views.encodings import Encoding
+from sphinxext.tfops.graph.views.trial_shapes import Filling
 from sphinxext.tfops.values import DType, Shape
 
 _MAX_TEXT_LENGTH = 1000
 _MAX_RANK = 32
-# For sizes that the file leaves open: large enough to pass through strides and windows.
-_IMAGE, _LENGTH = (1, 224, 224, 3), 32
 _PIXELS = "tf.zeros([224, 224, 3], tf.uint8)"
 _ENCODED = {
     decoders.JPEG: f"tf.io.encode_jpeg({_PIXELS}).numpy()",
@@ -45,12 +44,11 @@ def keywords(values: Mapping[str, str]) -> list[str]:
     return [f"**{{{quoted(key)}: {value}}}" for key, value in values.items()]
 
 
-def sizes_for(shape: Shape | None) -> list[int]:
+def sizes_for(shape: Shape | None, filling: Filling) -> list[int]:
     dims = (shape.dims if shape else None) or ()
     if len(dims) > _MAX_RANK:
         raise NoCodeError
-    usual = _IMAGE if len(dims) == len(_IMAGE) else (1, *[_LENGTH] * len(dims))
-    return [size if size >= 0 else other for size, other in zip(dims, usual, strict=False)]
+    return filling.sizes(dims)
 
 
 def type_name(dtype: DType | None) -> str:
@@ -83,7 +81,7 @@ def encoded(encoding: Encoding, variable: str) -> Iterator[str]:
         yield f"{variable} = {_ENCODED[encoding.name]}"
         return
     yield "example = tf.train.Example()"
-    for key, dtype, size in encoding.features:
+    for key, dtype, size, *_ in encoding.features:
         if is_private_name(key):
             raise NoCodeError
         field, value = _FEATURE_LISTS.get(dtype, ("bytes_list", 'b"text"'))
