@@ -103,4 +103,6 @@ def test_post_processing_gives_the_shape_of_the_first_output_that_is_no_count():
     scores = net.op("post/scores", "Sin", net.dense("head", net.x))
     padding = net.op("post/padding", "Pack", scores, scores, N="{ i: 2 }")
     count = net.op("post/count", "L2Loss", scores)
-    assert str(net.view(outputs=[count, scores, padding]).outline.top[-1].output.shape) == "[?,4]"
+    labels = net.op("post/labels", "AsString", padding)
+    *_, post = net.view(outputs=[labels, count, scores, padding]).outline.top
+    assert str(post.output.shape) == "[?,4]"

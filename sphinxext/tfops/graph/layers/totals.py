@@ -50,8 +50,9 @@ def main_output(exits: Iterable[Exit]) -> Edge | None:
 
 
 def first_result(leaf: Layer) -> Edge | None:
-    """Of plain ops that give several of the model's outputs, the first that is no mere count."""
+    """Of plain ops with several of the model's outputs, the first that is no count or label."""
     results = [edge for edge, taker in leaf.exits if taker is None]
     if leaf.kind.is_recognised or len(results) < 2:
         return None
-    return next((edge for edge in results if len(edge.fact.dims or ()) > 1), None)
+    floats = (edge for edge in results if "float" in (edge.dtype or ""))
+    return next((edge for edge in floats if len(edge.fact.dims or ()) > 1), None)
