@@ -1,6 +1,6 @@
 """The wording of a layer's row and of the nodes in it."""
 
-from projects import node, rows
+from projects import node, node_names_of, rows
 from sketches import towers
 
 
@@ -22,8 +22,13 @@ def test_what_a_loop_only_reads_is_not_called_its_result(tf, project):
     assert "the result" in " ".join(rows(node(page, "while/body/next")))
 
 
-def test_in_print_the_table_comes_before_any_node(project):
-    towers(2, 3).save(project)
-    project.page("index", project.directive("tf-graph", "g.pb", view="model"))
-    text = (project.build("text").out / "index.txt").read_text("utf-8")
-    assert text.index("Parameters") < text.index("input node")
+def test_only_the_inputs_nodes_come_before_the_table(tf, project):
+    with tf.Graph().as_default() as graph:
+        x = tf.compat.v1.placeholder("float32", [2], "x")
+        with tf.control_dependencies([tf.raw_ops.Assert(condition=True, data=[1], name="wait")]):
+            tf.sin(x, "output")
+    project.write("g.pb", graph.as_graph_def().SerializeToString())
+    page = project.graph("g.pb", view="model", no_diagram=True)
+    first, table, last = page.select_one(".tf-list").find_all(recursive=False)
+    assert (node_names_of(first), node_names_of(last)) == ("x", "wait")
+    assert table.select(".tf-layer")

@@ -12,8 +12,9 @@ def layers_of(tmp_path):
     def run(net):
         (tmp_path / "g").write_text("\n".join(net.nodes))
         done = capped_tfops("show", tmp_path / "g", "--json", "--view", "layers")
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0, done.stderr
         found = json.loads(done.stdout)
+        assert len(done.stderr.splitlines()) == (found["multiply_adds"] is None)
         top = [layer for layer in found["layers"] if not layer["parent"]]
         assert sum(layer["parameters"] for layer in top) == found["parameters"] > 0
         return found["layers"]

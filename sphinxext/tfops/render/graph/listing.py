@@ -36,15 +36,15 @@ def layer_nodes(context: GraphContext, layer: Layer) -> Iterator[Content]:
     return _nodes_among(context, layer.entries)
 
 
-def nodes_in_no_layer(context: GraphContext) -> Iterator[Fold]:
-    """Those of the inputs, above all."""
+def nodes_in_no_layer(context: GraphContext, *, of_inputs: bool) -> Iterator[Fold]:
+    """Those of the inputs, or else the others."""
     view = context.view
-    home = view.layers.home if view.layers else {}
+    home, inputs = (view.layers.home, view.layers.flow.inputs) if view.layers else ({}, {})
     rows = {*context.all_layers}
-    if entries := [entry for entry in view.listed if home.get(entry) not in rows]:
-        are_inputs = view.layers and all(entry in view.layers.flow.inputs for entry in entries)
-        summary = counted(len(entries), "input node" if are_inputs else "node")
-        summary += "" if are_inputs else " in no layer"
+    entries = [it for it in view.listed if home.get(it) not in rows and (it in inputs) == of_inputs]
+    if entries:
+        summary = counted(len(entries), "input node" if of_inputs else "node")
+        summary += "" if of_inputs else " in no layer"
         is_open = not view.outline.top or not context.notes.keys().isdisjoint(entries)
         children = [*_nodes_among(context, entries)]
         yield Fold([Span(summary, "tf-quiet")], children, "tf-group", is_open=is_open)

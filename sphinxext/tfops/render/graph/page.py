@@ -39,7 +39,12 @@ def render_graph(
     if view.kind == NODES:
         content.append(Box(chain(render_layers(context), file_nodes(context)), "tf-list"))
     elif view.shows_layers:
-        content.append(Box([*render_layers(context), *nodes_in_no_layer(context)], "tf-list"))
+        parts: list[Content] = [
+            *nodes_in_no_layer(context, of_inputs=True),
+            *render_layers(context),
+            *nodes_in_no_layer(context, of_inputs=False),
+        ]
+        content.append(Box(parts, "tf-list"))
     if view.lists_nodes:
         content += [*limit_notice(context), render_footer(context)]
     return Box(content, "tf-graph", graph_anchor(context.graph_id))
