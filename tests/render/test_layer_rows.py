@@ -1,5 +1,6 @@
 """The wording of a layer's row and of the nodes in it."""
 
+import pytest
 from projects import node, node_names_of, rows
 from sketches import towers
 
@@ -32,3 +33,20 @@ def test_only_the_inputs_nodes_come_before_the_table(tf, project):
     first, table, last = page.select_one(".tf-list").find_all(recursive=False)
     assert (node_names_of(first), node_names_of(last)) == ("x", "wait")
     assert table.select(".tf-layer")
+
+
+@pytest.mark.parametrize(
+    ("height", "options", "is_closed"),
+    [
+        (30, {}, True),
+        (3, {}, False),
+        (30, {"view": "nodes"}, False),
+        (30, {"exclude": "sum"}, False),
+        (30, {"body": "sum\n  Adds the towers."}, False),
+    ],
+)
+def test_a_long_list_that_nobody_asked_for_starts_closed(project, height, options, is_closed):
+    towers(2, height).save(project)
+    page = project.graph("g.pb", no_diagram=True, **options)
+    fold = node(page, "tower0/floor0/Relu").find_parent("details")
+    assert (fold is not None and not fold.has_attr("open")) is is_closed

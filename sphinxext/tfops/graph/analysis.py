@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse
 from typing import Any
@@ -86,8 +87,8 @@ class Analysis:
             with suppress(ExpansionError, ChoiceError):
                 model = views.selected(MODEL, selection)
                 if model.selected and not _drops_a_note(model, views, selection):
-                    view = model
-        return view or views.selected(NODES, selection)
+                    return model
+        return replace(view or views.selected(NODES, selection), is_by_default=True)
 
     def _views_of(self, options: ViewOptions) -> Views:
         if options not in self._views:

@@ -75,7 +75,7 @@
       // A row that alone matches stays closed, and opens on all that it holds.
       const isWhole = (row) => row && !around.has(row) && (shown.has(row) || isWhole(rowAround(row)));
       const rowAround = (element) => element.parentElement.closest(".tf-layer");
-      const others = this.list.querySelectorAll(".tf-group, .tf-ends, .tf-total, .tf-layers, .tf-list > .tf-heading");
+      const others = this.list.querySelectorAll(".tf-group, .tf-ends, .tf-total, .tf-layers, :is(.tf-list, .tf-file) > .tf-heading");
       for (const element of [...this.items.map((item) => item.element), ...others]) {
         element.hidden = words.length > 0 && !shown.has(element) && !isWhole(rowAround(element));
       }

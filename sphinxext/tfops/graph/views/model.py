@@ -275,6 +275,8 @@ class View:
     selected: Sequence[Entry]
     listed: dict[Entry, None]
     outline: "Outline"
+    #: The nodes view stands here because the author named no view.
+    is_by_default: bool = False
     #: How many entries the author's globs leave out.
     filtered: int = 0
     #: Why TensorFlow could not infer shapes. The graph is still worth showing.

@@ -21,7 +21,18 @@ from sphinxext.tfops.values import clipped, counted
 
 
 def file_nodes(context: GraphContext) -> Iterator[Content]:
-    """The nodes view: the top-level graph, then each function."""
+    """The nodes view. A long list that nobody asked for starts closed, if layers tell the model."""
+    view = context.view
+    is_wanted = not view.is_by_default or view.filtered or len(view.listed) <= MAX_SHORT_LIST
+    has_notes = any(isinstance(part, Entry | Block) for part in context.notes)
+    if is_wanted or has_notes or not any(layer.parameters for layer in view.outline.top):
+        return _graph_and_functions(context)
+    summary = [Span(f"{counted(len(view.listed), 'node')} of the file", "tf-quiet")]
+    nodes = Box(_graph_and_functions(context), "tf-file")
+    return iter([Fold(summary, [nodes], "tf-group", is_overflow=True)])
+
+
+def _graph_and_functions(context: GraphContext) -> Iterator[Content]:
     view = context.view
     yield from _Lister(context, view.listed, None).nodes(view.main.entries)
     functions = [block for block in view.functions.values() if block in view.listed_blocks]

@@ -57,6 +57,8 @@ def _lines(contents: Iterable[Content], is_compact: bool = False) -> Iterator[st
                 yield from _lines(content.children, is_compact)
             case Fold(is_digest=True):
                 yield f"  {visible(plain_text(content.summary))}"
+            case Fold(is_overflow=True):
+                yield from _lines(content.children, is_compact)
             case Fold():
                 yield from ["", visible(plain_text(content.summary))]
                 yield from _indented(_lines(content.children, is_compact))
