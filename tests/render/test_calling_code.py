@@ -7,7 +7,10 @@ import subprocess
 import numpy as np
 import pytest
 from google.protobuf import json_format
+from layer_graphs import Net
 from projects import SMALL_GRAPH
+
+from sphinxext.tfops.graph.views import trial_shapes
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -218,3 +221,15 @@ def test_a_function_that_was_saved_by_itself_with_what_it_captures(tf, project, 
     function = tf.function(lambda x: x + offset, [tf.TensorSpec([2])], autograph=False)
     tf.saved_model.save(function.get_concrete_function(), str(project.source / "bare"), {})
     assert run("bare").numpy().tolist() == [1, 2]
+
+
+def test_many_directives_on_one_model_try_its_sizes_once(project, monkeypatch):
+    trials = []
+    monkeypatch.setattr(trial_shapes, "new_misfit", lambda *given: trials.append(given))
+    net = Net(-1, -1, -1, 4)
+    net.conv("conv", net.x)
+    project.write("g.pbtxt", "\n".join(net.nodes))
+    views = ("summary", "layers", "model", "nodes")
+    project.page("index", *(project.directive("tf-graph", "g.pbtxt", view=it) for it in views))
+    assert len(project.build().page().select(".tf-about pre")) == len(views)
+    assert len(trials) == 1

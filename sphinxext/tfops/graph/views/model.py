@@ -285,6 +285,8 @@ class View:
     aliases: dict[str, Entry] = field(default_factory=dict)
     #: The nodes that the outputs depend on.
     needed: Container[Wired] = ()
+    #: What `trial_shapes` has found, which all selections from one view share.
+    trials: dict[Hashable, Any] = field(default_factory=dict)
     #: By `table_identity`.
     tables: Mapping[Hashable, Table] = field(default_factory=dict)
     # These are None when calls expand too far to follow them.

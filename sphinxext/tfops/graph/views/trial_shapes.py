@@ -1,14 +1,18 @@
 """Finds shapes to call a model with, where the file leaves an input's rank or sizes open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from sphinxext.tfops.graph.shapes.inference import Shapes
 from sphinxext.tfops.graph.views.input_shapes import new_misfit
 from sphinxext.tfops.graph.views.model import Terminal, View
 from sphinxext.tfops.graph.views.terminals import endpoints_of
 from sphinxext.tfops.values import Shape
+
+T = TypeVar("T")
+_Trial: TypeAlias = Callable[[Shapes, View, list[Terminal]], T]
 
 _TRIALS = ((), (1,), (1, 224, 224, 3), (1, 224, 224, 1))
 #: A length, and an image's side and channels. The first pass through most strides and windows.
@@ -29,6 +33,20 @@ class Filling(NamedTuple):
         return [size if size >= 0 else other for size, other in pairs]
 
 
+def _once(trial: _Trial[T]) -> _Trial[T]:
+    """Each trial infers the whole graph again, and many directives may show one model."""
+
+    @wraps(trial)
+    def recalled(plain: Shapes, view: View, inputs: list[Terminal]) -> T:
+        if (key := (trial, *(one.tensors for one in inputs))) not in view.trials:
+            view.trials[key] = trial(plain, view, inputs)
+        found: T = view.trials[key]
+        return found
+
+    return recalled
+
+
+@_once
 def fitting_shape(plain: Shapes, view: View, inputs: list[Terminal]) -> Shape | None:
     """One for all of `inputs` that inference can follow to every output, with no misfit."""
     shapes = _shapes_of(plain, view)
@@ -41,6 +59,7 @@ def fitting_shape(plain: Shapes, view: View, inputs: list[Terminal]) -> Shape | 
     return None
 
 
+@_once
 def fitting_sizes(plain: Shapes, view: View, inputs: list[Terminal]) -> Filling | None:
     """The first with which no node on the way to the outputs is known to fail."""
     dense = (one for one in inputs if len(one.tensors) == 1 and one.shape)
