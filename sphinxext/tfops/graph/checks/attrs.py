@@ -8,7 +8,7 @@ from sphinxext.tfops.graph.model import Loader
 from sphinxext.tfops.graph.ops.loaders import TABLE_SHARING
 from sphinxext.tfops.graph.ops.shape_attrs import Known, noticed_faults
 from sphinxext.tfops.graph.ops.traits import CONSTANTS
-from sphinxext.tfops.graph.shapes.importing import is_constant
+from sphinxext.tfops.graph.shapes.facts import Fact
 from sphinxext.tfops.graph.wiring import Wired
 from sphinxext.tfops.registry.model import Attr, Op
 from sphinxext.tfops.registry.signature import governing_attrs
@@ -92,11 +92,11 @@ def _is_noticed(scope: Scope, wired: Wired, attr: str, rule: str) -> bool:
     if names_followed_call(node, attr) or (attr == "value" and node.op in CONSTANTS):
         return True
     needed = noticed_faults().get((node.op, attr, rule))
-    if needed is None or needed is Known.NOTHING:
-        return needed is not None
-    return any(
+    if needed is None:
+        return False
+    return needed is Known.NOTHING or any(
         all(fact.dims is not None for fact in inputs)
-        and (needed is Known.RANKS or all(map(is_constant, inputs[1:])))
+        and (needed is Known.RANKS or all(map(Fact.is_constant, inputs[1:])))
         for inputs in scope.inferred_inputs(wired)
     )
 

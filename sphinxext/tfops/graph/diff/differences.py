@@ -151,9 +151,8 @@ def _without_shared(constants: Difference) -> Difference:
     old, new = (it if isinstance(it, tuple) else (it,) for it in (constants.old, constants.new))
     shared = {*map(repr, old)} & {*map(repr, new)}
     lost, gained = ([it for it in side if repr(it) not in shared] for side in (old, new))
-    if len(lost) == len(gained) == 1:
-        return constants._replace(subject="constant", old=lost[0], new=gained[0])
-    if shared and len(lost) + len(gained) == 1:
+    # Either of the two may be absent, if others are left out as shared.
+    if len(lost) == len(gained) == 1 or (shared and len(lost) + len(gained) == 1):
         before, after = (side[0] if side else "none" for side in (lost, gained))
         return constants._replace(subject="constant", old=before, new=after)
     return constants

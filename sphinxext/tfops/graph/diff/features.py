@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sphinxext.tfops.graph.diff.model import Change, Difference, remark
+from sphinxext.tfops.graph.diff.model import Change, remark
 from sphinxext.tfops.graph.ops.decoders import Feature
 from sphinxext.tfops.graph.ops.privacy import is_private_name
 from sphinxext.tfops.values import clipped
@@ -14,20 +14,20 @@ def feature_changes(name: str, old: Sequence[Feature], new: Sequence[Feature]) -
     gone = [one for one in old if one.key not in after]
     added = [one for one in new if one.key not in before]
 
-    def change(difference: Difference, is_breaking: bool) -> Change:
-        return Change("changed", "input", name, "", (difference,), is_breaking)
+    def change(words: str, is_breaking: bool) -> Change:
+        return Change("changed", "input", name, "", (remark(words),), is_breaking)
 
     # A parser ignores what it isn't asked for, so old callers would lose this one in silence.
     if len(gone) == len(added) == 1 and _text(gone[0]) == _text(added[0]):
-        yield change(remark(f"{_title(gone.pop())} is now {_title(added.pop())}"), True)
+        yield change(f"{_title(gone.pop())} is now {_title(added.pop())}", True)
     for one in gone:
-        yield change(remark(f"{_title(one)} is no longer read"), False)
+        yield change(f"{_title(one)} is no longer read", False)
     for one in added:
-        yield change(remark(f"new {_title(one)}, {_text(one)}"), one.is_required)
+        yield change(f"new {_title(one)}, {_text(one)}", one.is_required)
     for one in new:
         if (earlier := before.get(one.key, one)) != one:
-            difference = remark(f"{_title(one)} is now {_text(one)}; it was {_text(earlier)}")
-            yield change(difference, not _takes_all(one, earlier))
+            words = f"{_title(one)} is now {_text(one)}; it was {_text(earlier)}"
+            yield change(words, not _takes_all(one, earlier))
 
 
 def _title(feature: Feature) -> str:

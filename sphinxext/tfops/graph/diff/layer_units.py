@@ -205,7 +205,7 @@ class _Describer:
             if traits.TABLES.match(entry.op):
                 yield from (contents := table_traits(self._view, entry)).items()
                 held.lacks_values |= not contents
-            tensor = entry.wired.constant if entry.wired else None
+            tensor = entry.constant
             if not (entry.wired and tensor) or entry in self._weights:
                 continue
             is_small = 0 < (tensor.shape.size or 0) <= MAX_COMPARED_ELEMENTS
@@ -252,7 +252,7 @@ class _Describer:
             elif entry.op in traits.BRANCHES:
                 edges += entry.inputs[:1]
         return {
-            repr((entry.op, entry.wired.constant and compared(entry.wired.constant)))
+            repr((entry.op, entry.constant and compared(entry.constant)))
             for entry in self._flow.serving(edges, self._data)
             if entry.wired and not layer_parts.is_carrier(entry.op)
         }

@@ -51,7 +51,7 @@ def _taken(entry: Entry) -> list[Edge]:
 
 def _is_message(entry: Entry) -> bool:
     """An assertion's text names tensors, which each export numbers anew."""
-    tensor = entry.wired.constant if entry.wired else None
+    tensor = entry.constant
     if tensor is None or tensor.dtype != "string":
         return False
     users = {user.op for port in entry.consumers.values() for user in port}

@@ -101,7 +101,7 @@ def _value(flow: Dataflow, edge: Edge, known: dict[Entry, float], depth: int) ->
         return known[entry]
     if entry.is_stored and flow.weights_in([edge]):
         return _SLOPE
-    constant = entry.wired.constant if entry.wired else None
+    constant = entry.constant
     match constant.head if constant and constant.shape.size == 1 else edge.fact.value:
         case (int() | float() as number,):
             return number

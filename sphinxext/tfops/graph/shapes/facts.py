@@ -31,6 +31,10 @@ class Fact(NamedTuple):
             return None
         return Shape(tuple([size if isinstance(size, int) else -1 for size in self.dims]))
 
+    def is_constant(self) -> bool:
+        """Whether every element is a known number."""
+        return self.value is not None and all(isinstance(it, int | float) for it in self.value)
+
     def says_more_than(self, other: "Fact") -> bool:
         if self.dims is None or other.dims is None or self.dims == other.dims:
             return other.dims is None and self.dims is not None

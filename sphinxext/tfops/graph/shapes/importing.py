@@ -57,7 +57,7 @@ class Import:
         if node.op in self._program.functions:
             return []
         facts = nodes.by_rule(self._program, call, wired)
-        is_fixed = all(map(is_constant, call.inputs(wired)[1:]))
+        is_fixed = all(map(Fact.is_constant, call.inputs(wired)[1:]))
         if loaders.is_less_known_on_import(wired, has_constant_parameters=is_fixed):
             return []
         if node.op == loaders.LOOP_ENTRY and wired.attr("is_constant") is not True:
@@ -73,7 +73,7 @@ class Import:
 
     def _results(self, function: Function, arguments: list[Fact]) -> list[Fact]:
         # Only a whole value is passed in.
-        arguments = [it if is_constant(it) else it._replace(value=None) for it in arguments]
+        arguments = [it if it.is_constant() else it._replace(value=None) for it in arguments]
         key = function, *[(it.shape, it.value, *[one.shape for one in it.held]) for it in arguments]
         if key not in self._entered:
             is_too_far = self._steps_left <= 0 or len(self._active) >= MAX_CALL_DEPTH
@@ -112,10 +112,6 @@ def _with_stated(call: Call, wired: Wired, facts: list[Fact]) -> list[Fact]:
     return [*map(_of_shape, stated)] if wired in call.misfits else facts
 
 
-def is_constant(fact: Fact) -> bool:
-    return fact.value is not None and all(isinstance(it, int | float) for it in fact.value)
-
-
 def _has_value(call: Call, wired: Wired) -> bool:
     op = wired.node.op
     if op == loaders.SIZE_PICKER:
@@ -124,7 +120,7 @@ def _has_value(call: Call, wired: Wired) -> bool:
             return True
     if op in loaders.OPAQUE_VALUES:
         return False
-    return op in loaders.PARTIAL_VALUES or all(map(is_constant, call.inputs(wired)))
+    return op in loaders.PARTIAL_VALUES or all(map(Fact.is_constant, call.inputs(wired)))
 
 
 def _unrelated(fact: Fact) -> Fact:

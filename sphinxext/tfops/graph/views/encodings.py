@@ -42,7 +42,6 @@ def _decoders(terminal: Terminal) -> list[Entry]:
 
 def _features(parser: Entry) -> list[Feature]:
     def constant(position: int) -> Tensor | None:
-        wired = parser.inputs[position].source.wired if position < len(parser.inputs) else None
-        return wired.constant if wired else None
+        return parser.inputs[position].source.constant if position < len(parser.inputs) else None
 
     return [*features_of(parser.wired, constant)] if parser.wired else []

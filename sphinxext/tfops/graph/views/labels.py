@@ -30,7 +30,7 @@ def class_labels(shapes: Shapes, view: View) -> list[Labels]:
             if entry in seen:
                 continue
             seen.add(entry)
-            values = entry.wired.constant if entry.wired else None
+            values = entry.constant
             if values and values.dtype == "string" and len(values.head) > 1 and not values.uniform:
                 found.setdefault((values.shape.size, values.head), Labels(output, values))
             elif traits.TABLES.match(entry.op):

@@ -123,6 +123,10 @@ class Entry:
         return self.call.body
 
     @property
+    def constant(self) -> Tensor | None:
+        return self.wired.constant if self.wired else None
+
+    @property
     def is_argument(self) -> bool:
         return self.wired is None and self.local_name in self.body.args
 

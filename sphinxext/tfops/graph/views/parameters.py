@@ -153,7 +153,7 @@ def _without_fillers(sizes: dict[Entry, int]) -> dict[Entry, int]:
     """
 
     def is_filler(entry: Entry) -> bool:
-        tensor = entry.wired.constant if entry.wired else None
+        tensor = entry.constant
         return bool(tensor and tensor.uniform and sizes[entry] > 1 and tensor.head[0] in (0, 1))
 
     kept = {entry: size for entry, size in sizes.items() if not is_filler(entry)}

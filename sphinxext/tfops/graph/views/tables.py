@@ -32,7 +32,7 @@ def tables_used(shapes: Shapes, entries: Iterable[Entry]) -> dict[Hashable, Tabl
             given = (edge.shape for edge in entry.inputs[1:])
             count = next((shape.dims[0] for shape in given if shape and shape.dims), -1)
             if table_identity(table) in used and count > 0:
-                contents = _constant(keys), _constant(values)
+                contents = keys.constant, values.constant
                 sizes = [*map(_bytes, contents)]
                 total = None if None in sizes else sum(filter(None, sizes))
                 tables[table_identity(table)] = Table(count, total, contents)
@@ -49,10 +49,6 @@ def fills_a_table(program: Program, wired: Wired) -> bool:
     return any(
         node.op in traits.TABLE_FILLS for node in (function.nodes if function else [wired.node])
     )
-
-
-def _constant(source: Entry) -> Tensor | None:
-    return source.wired.constant if source.wired else None
 
 
 def _bytes(constant: Tensor | None) -> int | None:

@@ -62,7 +62,7 @@ def fitting_shape(plain: Shapes, view: View, inputs: list[Terminal]) -> Shape | 
 @_once
 def fitting_sizes(plain: Shapes, view: View, inputs: list[Terminal]) -> Filling | None:
     """The first with which no node on the way to the outputs is known to fail."""
-    dense = (one for one in inputs if len(one.tensors) == 1 and one.shape)
+    dense = (one for one in inputs if len(one.tensors) == 1)
     still_open = {
         end: dims
         for one in dense

@@ -85,14 +85,11 @@ def _kind_text(layer: Layer) -> str:
     text = str(layer.kind)
     weighted = (leaf for leaf in layer.leaves() if leaf.weights or leaf.shares_with)
     kernels = {dict(leaf.kind.settings).get("kernel") for leaf in weighted} - {None}
-    is_told = any(name.startswith("kernel") for name, _ in layer.kind.settings)
-    if (
-        len(kernels) == 1
-        and not is_told
-        and f" {(kernel := kernels.pop())}," not in text.replace(")", ",")
-    ):
-        return f"{text}, kernel {kernel}"
-    return text
+    if len(kernels) != 1:
+        return text
+    (kernel,) = kernels
+    is_told = re.search(rf"kernel|D(Transpose)? {kernel}\b", text)
+    return text if is_told else f"{text}, kernel {kernel}"
 
 
 def _joined(box: Box, holders: Mapping[Layer, Layer]) -> Label:

@@ -35,7 +35,7 @@ class Work:
     def is_constant(self, edge: Edge) -> bool:
         """A variable that the model never writes counts: converters freeze it."""
         source = edge.source
-        return source in self._constants or (has_known_value(edge) and source not in self._fed)
+        return source in self._constants or (edge.fact.is_constant() and source not in self._fed)
 
     def _is_decided(self, entry: Entry) -> bool:
         """Whether its inputs are all constant, or else its results follow from their shapes."""
@@ -47,12 +47,7 @@ class Work:
         if all(map(self.is_constant, entry.inputs)):
             return True
         ports = range(wired.output_count)
-        return bool(ports) and all(has_known_value(Edge(entry, port)) for port in ports)
-
-
-def has_known_value(edge: Edge) -> bool:
-    value = edge.fact.value
-    return value is not None and all(isinstance(it, int | float) for it in value)
+        return bool(ports) and all(Edge(entry, port).fact.is_constant() for port in ports)
 
 
 def sources_of(terminals: Iterable[Terminal]) -> set[Entry]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sphinxext.tfops.graph.compat.runtimes.probed import Judgement, as_probed, worst
-from sphinxext.tfops.graph.compat.runtimes.work import has_known_value, sources_of, with_sources
+from sphinxext.tfops.graph.compat.runtimes.work import sources_of, with_sources
 from sphinxext.tfops.graph.compat.xla import xla_dtypes
 from sphinxext.tfops.graph.ops import traits
 from sphinxext.tfops.graph.ops.runtimes import xla
@@ -26,7 +26,7 @@ class _Compilation:
 
     def is_constant(self, edge: Edge) -> bool:
         source = edge.source
-        return source not in self._unknown or (has_known_value(edge) and source not in self._fed)
+        return source not in self._unknown or (edge.fact.is_constant() and source not in self._fed)
 
 
 def _with_dependents(start: Iterable[Entry]) -> set[Entry]:
